@@ -1,0 +1,5 @@
+//! A global planner for occupancy grids: exact A* on Nav2's costs, on vector instructions.
+
+pub mod map;
+pub mod settings;
+mod text;

@@ -1,0 +1,169 @@
+//! Maps in `map_server`'s format: a YAML file that describes an image.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+
+use image::{DynamicImage, ImageDecoder, ImageReader};
+use yaml_serde::Value;
+
+use super::{Geometry, MapError, OccupancyGrid, Pose};
+use crate::text;
+
+/// The grey that `map_saver` writes for unexplored cells.
+const SAVER_UNKNOWN: u8 = 205;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Trinary,
+    Scale,
+    Raw,
+}
+
+/// What the YAML file says.
+struct Description {
+    image: PathBuf,
+    resolution: f64,
+    origin: Pose,
+    negate: bool,
+    occupied_thresh: f64,
+    free_thresh: f64,
+    mode: Mode,
+}
+
+impl OccupancyGrid {
+    /// Reads a `map_server` YAML file and its PGM, PNG or BMP image.
+    ///
+    /// # Errors
+    /// If either file is missing or broken. The error names the file and the cause.
+    pub fn load(path: &Path) -> Result<Self, MapError> {
+        let blame = |path: &Path, cause: Box<dyn Error>| MapError::File { path: path.into(), cause: cause.to_string() };
+        let description = Description::read(path).map_err(|cause| blame(path, cause))?;
+        description.load_image().map_err(|cause| blame(&description.image, cause))
+    }
+}
+
+impl Description {
+    fn read(path: &Path) -> Result<Self, Box<dyn Error>> {
+        let yaml: Value = yaml_serde::from_str(&text::read(path)?)?;
+        let field = |key: &str| yaml.get(key).ok_or_else(|| format!("the key `{key}` is missing"));
+        let word = |key: &str| field(key).map(text::from_yaml);
+        let number = |key: &str| finite(key, &word(key)?);
+
+        let origin: Vec<_> = field("origin")?.as_sequence().into_iter().flatten().map(text::from_yaml).collect();
+        let [x, y, yaw] = origin.as_slice() else {
+            return Err("`origin` must be a list of three numbers: [x, y, yaw]".into());
+        };
+        // Some savers write `-nan` for the yaw of an unrotated map.
+        let yaw = if yaw.to_lowercase().ends_with("nan") { 0.0 } else { finite("origin", yaw)? };
+        let negate = word("negate")?;
+        let description = Self {
+            image: find_image(path, &word("image")?),
+            // Rounded as in an OccupancyGrid, so that a file and its topic give the same cells.
+            resolution: f64::from(number("resolution")? as f32),
+            origin: Pose::new(finite("origin", x)?, finite("origin", y)?, yaw),
+            negate: text::boolean(&negate).ok_or_else(|| format!("`negate` must be 0 or 1, not `{negate}`"))?,
+            occupied_thresh: number("occupied_thresh")?,
+            free_thresh: number("free_thresh")?,
+            mode: match word("mode").unwrap_or_default().to_lowercase().as_str() {
+                "" | "trinary" => Mode::Trinary,
+                "scale" => Mode::Scale,
+                "raw" => Mode::Raw,
+                other => return Err(format!("`mode` must be trinary, scale or raw, not `{other}`").into()),
+            },
+        };
+        description.check()?;
+        Ok(description)
+    }
+
+    fn check(&self) -> Result<(), Box<dyn Error>> {
+        Geometry::new(1, 1, self.resolution, self.origin)?;
+        let (free, occupied) = (self.free_thresh, self.occupied_thresh);
+        // Thresholds in per cent would silently remove every wall.
+        if self.mode != Mode::Raw && !(free <= occupied && occupied <= 1.0) {
+            return Err(format!(
+                "`free_thresh` ({free}) must be at most `occupied_thresh` ({occupied}), and that at most 1"
+            )
+            .into());
+        }
+        Ok(())
+    }
+
+    fn load_image(&self) -> Result<OccupancyGrid, Box<dyn Error>> {
+        let mut reader = ImageReader::open(&self.image)?.with_guessed_format()?;
+        reader.no_limits();
+        let decoder = reader.into_decoder()?;
+        let (width, height) = decoder.dimensions();
+        let geometry = Geometry::new(width as usize, height as usize, self.resolution, self.origin)?;
+        let image =
+            DynamicImage::from_decoder(decoder).map_err(|error| format!("the image is cut off or damaged: {error}"))?;
+
+        let mut table: [i8; 256] = std::array::from_fn(|grey| self.occupancy(grey as u8));
+        let (greys, transparent) = greys(image);
+        let unexplored = &mut table[usize::from(SAVER_UNKNOWN)];
+        if self.mode == Mode::Trinary && *unexplored == OccupancyGrid::FREE && greys.contains(&SAVER_UNKNOWN) {
+            *unexplored = OccupancyGrid::UNKNOWN;
+            log::info!(
+                "{}: grey {SAVER_UNKNOWN} is the map saver's unexplored space, so it is read as unknown, \
+                 although free_thresh {} would make it free",
+                self.image.display(),
+                self.free_thresh
+            );
+        }
+        let mut data: Vec<i8> = greys.into_iter().map(|grey| table[usize::from(grey)]).collect();
+        if self.mode != Mode::Raw {
+            for (value, _) in data.iter_mut().zip(transparent).filter(|&(_, transparent)| transparent) {
+                *value = OccupancyGrid::UNKNOWN;
+            }
+        }
+        // The image's top row is the grid's last.
+        data.reverse();
+        data.chunks_mut(geometry.width()).for_each(<[i8]>::reverse);
+        Ok(OccupancyGrid::new(geometry, data)?)
+    }
+
+    fn occupancy(&self, grey: u8) -> i8 {
+        let chance = f64::from(if self.negate { grey } else { u8::MAX - grey }) / f64::from(u8::MAX);
+        match self.mode {
+            Mode::Raw if grey <= 100 => grey as i8,
+            Mode::Raw => OccupancyGrid::UNKNOWN,
+            _ if chance >= self.occupied_thresh => OccupancyGrid::OCCUPIED,
+            _ if chance <= self.free_thresh => OccupancyGrid::FREE,
+            Mode::Trinary => OccupancyGrid::UNKNOWN,
+            Mode::Scale => {
+                (100.0 * (chance - self.free_thresh) / (self.occupied_thresh - self.free_thresh)).round() as i8
+            }
+        }
+    }
+}
+
+/// Each pixel's brightness and, unless the image is plain grey, whether it is less than opaque.
+fn greys(image: DynamicImage) -> (Vec<u8>, Vec<bool>) {
+    match image {
+        DynamicImage::ImageLuma8(grey) => (grey.into_raw(), Vec::new()),
+        other => other
+            .into_rgba8()
+            .pixels()
+            .map(|pixel| {
+                let [red, green, blue, alpha] = pixel.0.map(u32::from);
+                // Rec. 601 luma.
+                (((299 * red + 587 * green + 114 * blue + 500) / 1000) as u8, alpha < 255)
+            })
+            .unzip(),
+    }
+}
+
+fn finite(key: &str, text: &str) -> Result<f64, String> {
+    let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    number.ok_or_else(|| format!("`{key}` needs a finite number, not `{text}`"))
+}
+
+/// The image as named or, for a map that has moved from another computer, the one beside the YAML file.
+fn find_image(yaml: &Path, name: &str) -> PathBuf {
+    let named = yaml.with_file_name("").join(name);
+    let beside = yaml.with_file_name(name.rsplit(['/', '\\']).next().unwrap_or(name));
+    if named.exists() || !beside.is_file() {
+        return named;
+    }
+    log::info!("{}: {name} does not exist, so {} is used", yaml.display(), beside.display());
+    beside
+}

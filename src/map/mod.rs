@@ -1,0 +1,28 @@
+//! Occupancy grids: where they lie in the world, and where they come from.
+
+mod cell_set;
+mod demo;
+mod file;
+mod geometry;
+mod grid;
+
+pub use cell_set::{CellSet, Run};
+pub use demo::{DEMO_GOAL, DEMO_START};
+pub use geometry::{Cell, Geometry, MAX_SIDE, Point, Pose, Vector, Window, closest_on_segment};
+pub use grid::OccupancyGrid;
+
+/// Why a map, or an update to one, was refused.
+#[derive(Debug, thiserror::Error)]
+pub enum MapError {
+    /// The size, resolution, origin or data make no sense.
+    #[error("{0}")]
+    Invalid(String),
+    /// A file is missing or broken.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// The file at fault.
+        path: std::path::PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+}

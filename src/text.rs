@@ -1,0 +1,37 @@
+//! Text as people save and type it.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use yaml_serde::Value;
+
+/// Stops a wrong file, or an endless one, from filling the memory.
+const MAX_BYTES: u64 = 256 << 20;
+
+/// A file's text, in UTF-8 or in the encoding that its byte order mark names.
+pub fn read(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    if std::fs::File::open(path)?.take(MAX_BYTES).read_to_end(&mut bytes)? as u64 == MAX_BYTES {
+        return Err(io::Error::other(format!("a text file must be under {} MiB", MAX_BYTES >> 20)));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// A YAML value as text, so that quoted and bare values read alike.
+pub fn from_yaml(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Sequence(items) => format!("[{}]", items.iter().map(from_yaml).collect::<Vec<_>>().join(", ")),
+        other => yaml_serde::to_string(other).unwrap_or_default().trim_end().to_owned(),
+    }
+}
+
+/// A truth value in any spelling that ROS's YAML readers take.
+pub fn boolean(text: &str) -> Option<bool> {
+    match text.trim().to_lowercase().as_str() {
+        "true" | "yes" | "y" | "on" | "1" => Some(true),
+        "false" | "no" | "n" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}
