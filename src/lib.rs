@@ -1,5 +1,6 @@
 //! A global planner for occupancy grids: exact A* on Nav2's costs, on vector instructions.
 
+pub mod costmap;
 pub mod map;
 pub mod settings;
 mod text;

@@ -1,0 +1,98 @@
+//! Nav2's inflation formula, on exact distances.
+
+use fearless_simd::{Level, dispatch};
+
+use super::distance::{DistanceJob, squared_distances};
+use super::layers::Layers;
+use super::{CostmapError, FREE, INSCRIBED, LETHAL, MAX_GRADED, UNKNOWN};
+use crate::map::{Cell, Geometry, Window};
+use crate::settings::Settings;
+
+/// The furthest, in cells, that inflation may reach.
+pub const MAX_REACH: i32 = 1024;
+/// Cells that are checked together for lying in the open.
+const CHUNK: usize = 32;
+
+/// The cost of being near a wall.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Inflation {
+    /// In cells.
+    pub reach: i32,
+    /// By squared distance in cells. The last entry stands for all beyond `reach`.
+    cost_at: Vec<u8>,
+    /// The least cost that replaces an unknown one.
+    covers_unknown: u8,
+    around_unknown: bool,
+}
+
+impl Inflation {
+    pub fn new(settings: &Settings, geometry: &Geometry) -> Result<Self, CostmapError> {
+        let resolution = geometry.resolution();
+        let inscribed = settings.padded_footprint().inscribed_radius();
+        let graded_reach = (settings.inflation_radius / resolution).ceil();
+        let diagonal = (geometry.width() as f64).hypot(geometry.height() as f64);
+        let reach = graded_reach.max(inscribed / resolution).min(diagonal).ceil() as i32;
+        if reach > MAX_REACH {
+            return Err(CostmapError::ReachTooFar { radius: settings.inflation_radius.max(inscribed), resolution });
+        }
+        let cost = |squared: i32| {
+            let cells = f64::from(squared).sqrt();
+            match cells * resolution - inscribed {
+                _ if squared == 0 => LETHAL,
+                ..=0.0 => INSCRIBED,
+                _ if cells > graded_reach => FREE,
+                gap => (f64::from(MAX_GRADED) * (-settings.cost_scaling_factor * gap).exp()) as u8,
+            }
+        };
+        Ok(Self {
+            reach,
+            cost_at: (0..=reach * reach).map(cost).chain([FREE]).collect(),
+            covers_unknown: if settings.inflate_unknown { 1 } else { INSCRIBED },
+            around_unknown: settings.inflate_around_unknown,
+        })
+    }
+
+    /// Computes the costs in `window` afresh.
+    pub fn apply(&self, level: Level, layers: &Layers, window: Window, costs: &mut [u8]) {
+        let grid = layers.map.geometry().window();
+        let mut job = Job { inflation: self, layers, costs };
+        dispatch!(level, simd => squared_distances(simd, grid, window, self.reach, &mut job));
+    }
+}
+
+struct Job<'a> {
+    inflation: &'a Inflation,
+    layers: &'a Layers,
+    costs: &'a mut [u8],
+}
+
+impl DistanceJob for Job<'_> {
+    #[inline(always)]
+    fn read_walls(&self, first: Cell, walls: &mut [u8]) {
+        self.layers.read_row(first, walls);
+        let also = if self.inflation.around_unknown { UNKNOWN } else { LETHAL };
+        for cost in walls {
+            *cost = u8::from(*cost == LETHAL || *cost == also);
+        }
+    }
+
+    #[inline(always)]
+    fn write_distances(&mut self, first: Cell, squared: &[u32]) {
+        let Inflation { cost_at, covers_unknown, .. } = self.inflation;
+        let beyond = cost_at.len() as u32 - 1;
+        let row = &mut self.costs[self.layers.map.geometry().index(first)..][..squared.len()];
+        self.layers.read_row(first, row);
+        for (costs, squared) in row.chunks_mut(CHUNK).zip(squared.chunks(CHUNK)) {
+            if squared.iter().fold(0, |differs, distance| differs | (distance ^ beyond)) == 0 {
+                continue;
+            }
+            let mut inflated = [FREE; CHUNK];
+            for (inflated, &distance) in inflated.iter_mut().zip(squared) {
+                *inflated = cost_at[distance as usize];
+            }
+            for (cost, inflated) in costs.iter_mut().zip(inflated) {
+                *cost = if *cost == UNKNOWN && inflated >= *covers_unknown { inflated } else { inflated.max(*cost) };
+            }
+        }
+    }
+}

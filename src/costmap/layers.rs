@@ -1,0 +1,81 @@
+//! What lies on the map before inflation: the occupancy grid and keepout zones.
+
+use super::{FREE, LETHAL, Terrain, UNKNOWN};
+use crate::map::{Cell, CellSet, OccupancyGrid};
+use crate::settings::Settings;
+
+/// The sources of a costmap's obstacles.
+#[derive(Clone, Debug)]
+pub(super) struct Layers {
+    pub map: OccupancyGrid,
+    lethal_threshold: u8,
+    unknown_cost: u8,
+    /// The map's cells that lie in a keepout zone.
+    keepout: CellSet,
+}
+
+impl Layers {
+    pub fn new(map: OccupancyGrid) -> Self {
+        Self { map, lethal_threshold: 0, unknown_cost: UNKNOWN, keepout: CellSet::default() }
+    }
+
+    pub fn configure(&mut self, settings: &Settings, keepout_mask: Option<&OccupancyGrid>) {
+        self.lethal_threshold = settings.lethal_cost_threshold as u8;
+        self.unknown_cost = if settings.track_unknown_space { UNKNOWN } else { FREE };
+        self.keepout = keepout_mask.map(|mask| self.cells_under(mask)).unwrap_or_default();
+    }
+
+    /// The map's cells that the mask's occupied cells cover, whatever the mask's resolution and origin.
+    fn cells_under(&self, mask: &OccupancyGrid) -> CellSet {
+        let (ours, theirs) = (self.map.geometry(), mask.geometry());
+        let forbidden = |cell| mask.data()[theirs.index(cell)] >= self.lethal_threshold as i8;
+        let mut zones = CellSet::new(ours.window());
+        for cell in ours.window().cells().filter(|&cell| theirs.cell_at(ours.centre(cell)).is_some_and(forbidden)) {
+            zones.insert(cell);
+        }
+        // A thin line on a finer mask can pass between our cells' centres.
+        for cell in theirs.window().cells().filter(|&cell| forbidden(cell)) {
+            ours.cell_at(theirs.centre(cell)).into_iter().for_each(|cell| zones.insert(cell));
+        }
+        zones
+    }
+
+    pub fn has_keepout(&self) -> bool {
+        !self.keepout.window().is_empty()
+    }
+
+    /// Writes the uninflated costs of the cells from `first` along its row.
+    #[inline(always)]
+    pub fn read_row(&self, first: Cell, costs: &mut [u8]) {
+        self.read_obstacles(first, costs);
+        if self.has_keepout() {
+            for (cost, x) in costs.iter_mut().zip(first.x..) {
+                if self.keepout.contains(Cell::new(x, first.y)) {
+                    *cost = LETHAL;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn read_obstacles(&self, first: Cell, costs: &mut [u8]) {
+        let (threshold, unknown_cost) = (self.lethal_threshold, self.unknown_cost);
+        for (cost, &occupancy) in costs.iter_mut().zip(&self.map.data()[self.map.geometry().index(first)..]) {
+            // As in Nav2, other negative values count as large ones, and so as walls.
+            let known = if occupancy as u8 >= threshold { LETHAL } else { FREE };
+            *cost = if occupancy == OccupancyGrid::UNKNOWN { unknown_cost } else { known };
+        }
+    }
+
+    /// What is in a cell of the map.
+    pub fn terrain(&self, cell: Cell) -> Terrain {
+        let mut obstacle = [FREE];
+        self.read_obstacles(cell, &mut obstacle);
+        match obstacle[0] {
+            LETHAL => Terrain::Wall,
+            _ if self.keepout.contains(cell) => Terrain::Keepout,
+            UNKNOWN => Terrain::Unknown,
+            _ => Terrain::Floor,
+        }
+    }
+}
