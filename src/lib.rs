@@ -2,5 +2,6 @@
 
 pub mod costmap;
 pub mod map;
+pub mod search;
 pub mod settings;
 mod text;

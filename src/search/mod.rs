@@ -1,0 +1,89 @@
+//! The cheapest route between cells of a costmap.
+
+mod steps;
+mod tile;
+mod trace;
+
+use std::time::Instant;
+
+pub use steps::{FREE_STEP, StepCosts, UNREACHED};
+pub use tile::TileSearch;
+pub use trace::Trace;
+
+use crate::map::Cell;
+
+/// A cell from which a route may start, and what starting there costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// A passable cell.
+    pub cell: Cell,
+    /// In the units of [`StepCosts`].
+    pub cost: u32,
+}
+
+impl From<Cell> for Source {
+    fn from(cell: Cell) -> Self {
+        Self { cell, cost: 0 }
+    }
+}
+
+/// What to search for.
+#[derive(Clone, Debug)]
+pub struct Query {
+    /// What steps cost.
+    pub steps: StepCosts,
+    /// At least one.
+    pub sources: Vec<Source>,
+    /// A passable cell.
+    pub goal: Cell,
+}
+
+/// Neighbouring cells from a source to the goal, both included.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Route {
+    /// Never empty.
+    pub cells: Vec<Cell>,
+    /// The source's cost and that of all steps, in the units of [`StepCosts`].
+    pub cost: u32,
+}
+
+/// Why a search gave no route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoRoute {
+    /// There is none.
+    Disconnected,
+    /// If there is one, it costs [`UNREACHED`] or more.
+    TooCostly,
+    /// The deadline passed.
+    TimedOut,
+    /// The caller withdrew the request.
+    Cancelled,
+}
+
+/// When to give up.
+#[derive(Clone, Copy)]
+pub struct Limits<'a> {
+    /// The latest time.
+    pub deadline: Option<Instant>,
+    /// Asked every few microseconds.
+    pub cancelled: &'a dyn Fn() -> bool,
+}
+
+impl Limits<'_> {
+    /// Never give up.
+    pub const NONE: Limits<'static> = Limits { deadline: None, cancelled: &|| false };
+
+    /// Checks whether to go on.
+    ///
+    /// # Errors
+    /// [`NoRoute::Cancelled`] or [`NoRoute::TimedOut`], if not.
+    pub fn check(&self) -> Result<(), NoRoute> {
+        if (self.cancelled)() {
+            Err(NoRoute::Cancelled)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(NoRoute::TimedOut)
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Tiles, and what a search remembers of them.
+//!
+//! Only the costs along tiles' edges are kept. Those inside follow from them, and are worked out
+//! again for the few tiles that the route crosses. That keeps a search's memory in the cache.
+
+use crate::costmap::{CostView, LETHAL};
+use crate::map::{Cell, Geometry, Window};
+use crate::search::UNREACHED;
+
+/// Cells along a tile's side.
+pub const SIDE: usize = 16;
+/// Neighbouring tiles share an edge, so every step between two cells lies inside some tile.
+pub const STRIDE: i32 = SIDE as i32 - 1;
+
+// Edges are numbered `2 * axis + end`: south and north, which are rows, then west and east.
+
+/// Slots that are kept between searches whatever their size: 1 MiB or so.
+const SLOTS_KEPT: usize = 1 << 13;
+
+/// A tile's column and row among the tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tile {
+    pub x: i32,
+    pub y: i32,
+}
+
+impl Tile {
+    #[inline(always)]
+    pub const fn window(self) -> Window {
+        Window::new(Cell::new(self.x * STRIDE, self.y * STRIDE), SIDE as i32, SIDE as i32)
+    }
+
+    /// The tile across an edge.
+    #[inline(always)]
+    pub const fn across(self, edge: usize) -> Self {
+        let (dx, dy) = [(0, -1), (0, 1), (-1, 0), (1, 0)][edge];
+        Self { x: self.x + dx, y: self.y + dy }
+    }
+
+    /// The tile's cost bytes, lethal off the map.
+    #[inline(always)]
+    pub fn read(self, costs: CostView) -> [[u8; SIDE]; SIDE] {
+        let geometry = costs.geometry();
+        let Window { min, end } = self.window();
+        let mut bytes = [[LETHAL; SIDE]; SIDE];
+        if geometry.contains(end.offset((-1, -1))) {
+            let from_corner = &costs.costs()[geometry.index(min)..];
+            for (y, row) in bytes.iter_mut().enumerate() {
+                row.copy_from_slice(&from_corner[y * geometry.width()..][..SIDE]);
+            }
+        } else {
+            let on_map = self.window().intersection(geometry.window());
+            for (row, y) in bytes.iter_mut().zip(on_map.rows()) {
+                row[..on_map.width()].copy_from_slice(&costs.costs()[geometry.span(y, on_map.columns())]);
+            }
+        }
+        bytes
+    }
+}
+
+/// A touched tile's standing in the search.
+#[derive(Clone, Copy, Debug)]
+pub struct State {
+    pub tile: Tile,
+    /// Its key in the queue, or `u32::MAX`.
+    pub key: u32,
+    /// One bit for each edge that has improved since its last expansion.
+    pub improved: u8,
+    pub holds_source: bool,
+    /// The graded cost of all its cells, once they are known to be alike.
+    pub uniform: Option<u8>,
+}
+
+/// A tile's south and west edges. Its other two are its neighbours'.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+struct Edges([[u32; SIDE]; 2]);
+
+/// Gives each touched tile a slot, so that a search's cost does not depend on the map's size.
+#[derive(Debug, Default)]
+pub struct Store {
+    columns: i32,
+    rows: i32,
+    /// One more than each tile's slot, or 0. An extra row and column own the map's far edges.
+    slot_of: Vec<u32>,
+    edges: Vec<Edges>,
+    pub states: Vec<State>,
+}
+
+impl Store {
+    pub fn clear(&mut self) {
+        for slot in 0..self.states.len() {
+            let index = self.index(self.states[slot].tile);
+            self.slot_of[index] = 0;
+        }
+        let keep = SLOTS_KEPT.max(4 * self.states.len());
+        self.states.clear();
+        self.edges.clear();
+        self.states.shrink_to(keep);
+        self.edges.shrink_to(keep);
+    }
+
+    /// Forgets all tiles, and makes room for this map's.
+    pub fn reset(&mut self, geometry: &Geometry) {
+        self.clear();
+        let tiles = |cells: usize| (cells - 1).div_ceil(STRIDE as usize).max(1) as i32;
+        let (columns, rows) = (tiles(geometry.width()), tiles(geometry.height()));
+        if (columns, rows) != (self.columns, self.rows) {
+            *self = Self { columns, rows, slot_of: vec![0; ((columns + 1) * (rows + 1)) as usize], ..Self::default() };
+        }
+    }
+
+    #[inline(always)]
+    const fn index(&self, tile: Tile) -> usize {
+        (tile.y * (self.columns + 1) + tile.x) as usize
+    }
+
+    #[inline(always)]
+    pub const fn on_map(&self, tile: Tile) -> bool {
+        (tile.x as u32) < self.columns as u32 && (tile.y as u32) < self.rows as u32
+    }
+
+    /// The one tile that answers for a cell.
+    pub fn owner(&self, cell: Cell) -> Tile {
+        Tile { x: (cell.x / STRIDE).min(self.columns - 1), y: (cell.y / STRIDE).min(self.rows - 1) }
+    }
+
+    /// The map's tiles that the search has touched.
+    pub fn tiles(&self) -> impl Iterator<Item = Tile> {
+        self.states.iter().map(|state| state.tile).filter(|&tile| self.on_map(tile))
+    }
+
+    #[inline(always)]
+    pub fn find(&self, tile: Tile) -> Option<usize> {
+        (self.slot_of[self.index(tile)] as usize).checked_sub(1)
+    }
+
+    /// A tile's slot, which is made if need be.
+    #[inline(always)]
+    pub fn touch(&mut self, tile: Tile) -> usize {
+        if let Some(slot) = self.find(tile) {
+            return slot;
+        }
+        self.edges.push(Edges([[UNREACHED; SIDE]; 2]));
+        self.states.push(State { tile, key: u32::MAX, improved: 0, holds_source: false, uniform: None });
+        let index = self.index(tile);
+        self.slot_of[index] = self.states.len() as u32;
+        self.states.len() - 1
+    }
+
+    #[inline(always)]
+    const fn keeper(tile: Tile, edge: usize) -> Tile {
+        if edge % 2 == 1 { tile.across(edge) } else { tile }
+    }
+
+    /// The least costs found so far along an edge, in order of column or row.
+    #[inline(always)]
+    pub fn edge(&self, tile: Tile, edge: usize) -> &[u32; SIDE] {
+        match self.find(Self::keeper(tile, edge)) {
+            Some(slot) => &self.edges[slot].0[edge / 2],
+            None => &[UNREACHED; SIDE],
+        }
+    }
+
+    #[inline(always)]
+    pub fn edge_mut(&mut self, tile: Tile, edge: usize) -> &mut [u32; SIDE] {
+        let slot = self.touch(Self::keeper(tile, edge));
+        &mut self.edges[slot].0[edge / 2]
+    }
+
+    /// The highest cost of any edge cell that has been reached.
+    pub fn highest_cost(&self) -> u32 {
+        let costs = self.edges.iter().flat_map(|edges| edges.0.as_flattened());
+        costs.map(|&cost| if cost < UNREACHED { cost } else { 0 }).max().unwrap_or(0)
+    }
+}
