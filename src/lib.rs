@@ -2,6 +2,8 @@
 
 pub mod costmap;
 pub mod map;
+pub mod path;
+pub mod planner;
 pub mod search;
 pub mod settings;
 mod text;

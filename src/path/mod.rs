@@ -1,0 +1,69 @@
+//! From a route of cells to a path that drives well, and measures of such paths.
+//!
+//! Points are in cells from the grid's corner, except in [`Pose`]s. Every stage of smoothing takes a
+//! polyline that touches no blocked cell and gives another, so whatever it cannot improve stays as it was.
+
+mod corners;
+mod ground;
+mod measures;
+mod relax;
+mod resample;
+mod straighten;
+
+pub use ground::{Ground, cells_along};
+pub use measures::{MAX_CLEARANCE, clearance, length};
+pub use resample::resample;
+
+use crate::map::{Geometry, Point, Pose, Vector};
+
+/// The greatest distance between the poses of a smoothed path, in metres.
+pub const POSE_SPACING: f64 = 0.05;
+/// The distance between the points that smoothing moves, in metres.
+const CONTROL_SPACING: f64 = 0.25;
+/// Closer points than this, in cells, are the same point.
+pub const SAME_POINT: f64 = 1e-5;
+
+/// [`POSE_SPACING`] in cells, a shade less so that rounding cannot exceed it.
+pub fn pose_spacing(geometry: &Geometry) -> f64 {
+    POSE_SPACING * (1.0 - 1e-9) / geometry.resolution()
+}
+
+/// Smooths a polyline that touches no blocked cell. The ends stay, and the points come evenly spaced.
+pub fn smooth(ground: &Ground, route: &[Point]) -> Vec<Point> {
+    let [first, .., last] = *route else { return route.to_vec() };
+    let geometry = ground.costs.geometry();
+    let is_clear = |a, b| ground.is_clear(a, b);
+    let spacing = (CONTROL_SPACING / geometry.resolution()).max(1.0);
+
+    let mut points = route.to_vec();
+    (points[0], points[route.len() - 1]) = (ground::off_boundaries(first), ground::off_boundaries(last));
+    // Short cuts overshoot the corner that ends them; those from the other end take up the slack.
+    for _ in 0..2 {
+        points = straighten::straighten(ground, &resample(&points, spacing, is_clear));
+        points.reverse();
+    }
+    points = relax::relax(ground, resample(&points, spacing, is_clear));
+    points = resample(&corners::round(ground, &points), pose_spacing(geometry), is_clear);
+    points[0] = first;
+    points.pop();
+    points.push(last);
+    points
+}
+
+/// Poses in the map's frame that face along the path. A lone point faces along the x axis.
+pub fn poses(geometry: &Geometry, points: &[Point]) -> Vec<Pose> {
+    let positions: Vec<_> = points.iter().map(|&point| geometry.to_world(point)).collect();
+    let (mut last_tangent, mut yaw) = (Vector::x(), 0.0);
+    let pose = |(index, &position): (usize, &Point)| {
+        let (behind, ahead) =
+            (position - positions[index.saturating_sub(1)], *positions.get(index + 1).unwrap_or(&position) - position);
+        // Where the path doubles back, the two directions would cancel.
+        let tangent = if behind.dot(&ahead) < 0.0 { ahead } else { behind + ahead };
+        // Most of a long path is straight, and `atan2` is slow.
+        if tangent.perp(&last_tangent).abs() > 1e-10 * tangent.dot(&last_tangent) {
+            (last_tangent, yaw) = (tangent, tangent.y.atan2(tangent.x));
+        }
+        Pose { position, yaw }
+    };
+    positions.iter().enumerate().map(pose).collect()
+}

@@ -1,0 +1,152 @@
+//! Moving a polyline's points sideways, as a stiff elastic band would settle among the costs.
+//!
+//! The band's energy is its cost of travel plus a price on curvature squared. Each round takes one
+//! damped Newton step for all points at once, which is a five-diagonal linear system.
+
+use super::Ground;
+use crate::map::{Point, Vector};
+
+/// The length, in metres, over which the band's stiffness spreads a bend on free floor.
+const BENDING_LENGTH: f64 = 0.35;
+/// How far to either side, in metres, a point feels the costs.
+const FEELER: f64 = 0.05;
+/// For each round, the length in metres over which a pull moves the band. Short ones settle it.
+const ROUNDS: [f64; 8] = [1.5, 1.5, 1.0, 1.0, 0.7, 0.5, 0.35, 0.25];
+
+/// Relaxes a clear polyline into another. The ends stay.
+pub fn relax(ground: &Ground, points: Vec<Point>) -> Vec<Point> {
+    if points.len() < 3 {
+        return points;
+    }
+    // Costs nearly always keep the band off walls, so checking each round is left for a second try.
+    let relaxed = settle(ground, points.clone(), false);
+    if relaxed.windows(2).all(|pair| ground.is_clear(pair[0], pair[1])) {
+        relaxed
+    } else {
+        settle(ground, points, true)
+    }
+}
+
+fn settle(ground: &Ground, mut points: Vec<Point>, checked: bool) -> Vec<Point> {
+    let resolution = ground.costs.geometry().resolution();
+    // On a coarse map, lengths keep their proportion to the cells.
+    let cells = |metres: f64| metres / resolution.min(super::CONTROL_SPACING);
+    let feeler = cells(FEELER).max(0.5);
+    let mut band = Band::default();
+    let mut moved = points.clone();
+    for reach in ROUNDS {
+        band.pose(ground, &points, feeler, cells(BENDING_LENGTH).powi(2), cells(reach).powi(-2));
+        band.solve();
+        for ((moved, point), node) in moved.iter_mut().zip(&points).zip(&band.nodes) {
+            *moved = point + node.normal * node.force.clamp(-2.0 * feeler, 2.0 * feeler);
+        }
+        if checked {
+            undo_collisions(ground, &points, &mut moved);
+        }
+        std::mem::swap(&mut points, &mut moved);
+    }
+    points
+}
+
+/// Moves points back until every segment is clear.
+fn undo_collisions(ground: &Ground, before: &[Point], moved: &mut [Point]) {
+    let mut index = 0;
+    while index + 1 < moved.len() {
+        let pair = index..index + 2;
+        if moved[pair.clone()] == before[pair.clone()] || ground.is_clear(moved[index], moved[index + 1]) {
+            index += 1;
+        } else {
+            moved[pair.clone()].copy_from_slice(&before[pair]);
+            index = index.saturating_sub(1);
+        }
+    }
+}
+
+/// One point's row of the system.
+#[derive(Clone, Copy, Default)]
+struct Node {
+    normal: Vector,
+    /// Its stiffness against its own move, and against those of the next two points.
+    stiffness: [f64; 3],
+    /// The push along the normal; once solved, the move.
+    force: f64,
+}
+
+#[derive(Default)]
+struct Band {
+    nodes: Vec<Node>,
+}
+
+impl Band {
+    /// Sets up the forces on the points, and how they change as the points move.
+    fn pose(&mut self, ground: &Ground, points: &[Point], feeler: f64, bending: f64, damping: f64) {
+        let nodes = &mut self.nodes;
+        nodes.clear();
+        nodes.resize(points.len(), Node::default());
+        let segment = |index: usize| {
+            let along = points[index + 1] - points[index];
+            let length = along.norm().max(super::SAME_POINT);
+            let inverse = length.recip();
+            (along * inverse, length, inverse)
+        };
+        let mut behind = segment(0);
+        for index in 1..points.len() - 1 {
+            let ahead = segment(index);
+            let tangent = (behind.0 + ahead.0).try_normalize(1e-9).unwrap_or(ahead.0);
+            let normal = Vector::new(-tangent.y, tangent.x);
+            let (turn, length) = ((ahead.0 - behind.0).dot(&normal), behind.1.midpoint(ahead.1));
+
+            let [right, here, left] = [-feeler, 0.0, feeler].map(|side| ground.extra_at(points[index] + normal * side));
+            let slope = (left - right) / (2.0 * feeler);
+            // A slope holds only as far as it was felt, so it counts as curvature too.
+            let curvature = ((left - 2.0 * here + right) / (feeler * feeler)).max(slope.abs() / feeler);
+            let tension = 1.0 + here;
+
+            // How the turn here changes as each of three points moves.
+            let lever = [behind.2, -behind.2 - ahead.2, ahead.2];
+            let rigidity = bending / length;
+            for (first, node) in nodes[index - 1..index + 2].iter_mut().enumerate() {
+                node.force -= rigidity * turn * lever[first];
+                for second in first..3 {
+                    node.stiffness[second - first] += rigidity * lever[first] * lever[second];
+                }
+            }
+            // Each segment's tension is the mean of its two ends'.
+            for (first, inverse_length) in [(index - 1, behind.2), (index, ahead.2)] {
+                let pull = tension / 2.0 * inverse_length;
+                nodes[first].stiffness[0] += pull;
+                nodes[first].stiffness[1] -= pull;
+                nodes[first + 1].stiffness[0] += pull;
+            }
+            let node = &mut nodes[index];
+            node.normal = normal;
+            node.force += tension * turn - slope * length;
+            node.stiffness[0] += (curvature + damping) * length;
+            behind = ahead;
+        }
+    }
+
+    /// Turns the forces on all but the two ends into moves, by Gaussian elimination.
+    fn solve(&mut self) {
+        let last = self.nodes.len() - 1;
+        for index in 1..last {
+            let Node { stiffness: [own, next, second], force, .. } = self.nodes[index];
+            let inverse = own.recip();
+            self.nodes[index].stiffness = [1.0, next * inverse, second * inverse];
+            self.nodes[index].force = force * inverse;
+            let below = &mut self.nodes[index + 1];
+            below.stiffness[0] -= next * next * inverse;
+            below.stiffness[1] -= next * second * inverse;
+            below.force -= next * force * inverse;
+            if let Some(further) = self.nodes.get_mut(index + 2) {
+                further.stiffness[0] -= second * second * inverse;
+                further.force -= second * force * inverse;
+            }
+        }
+        let mut moves_ahead = [0.0; 2];
+        for node in self.nodes[1..last].iter_mut().rev() {
+            node.force -= node.stiffness[1] * moves_ahead[0] + node.stiffness[2] * moves_ahead[1];
+            moves_ahead = [node.force, moves_ahead[0]];
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Getting out of a place where the robot cannot stand.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Scene;
+use crate::costmap::distance::squared_distances_to;
+use crate::costmap::{CostView, LETHAL, MAX_REACH, Terrain};
+use crate::map::{Cell, Geometry, Point, Window};
+use crate::path::cells_along;
+use crate::search::{FREE_STEP, Source};
+use crate::settings::Settings;
+
+/// The furthest, in metres, that a small robot's way out may lead. A large one's may be as long as it is wide.
+const LEAST_REACH: f64 = 0.5;
+/// How many times dearer than the dearest floor a step of the way out is, which keeps it short.
+const WEIGHT: f64 = 10.0;
+
+/// All ways out of a blocked cell that never lose clearance. Such a way cannot cross a wall.
+pub(super) struct Escape {
+    start: Point,
+    window: Window,
+    /// Squared distance to the nearest wall; inside one, minus that to its surface.
+    clearance: Vec<i64>,
+    came_from: Vec<Option<Cell>>,
+    /// The passable cells where the ways end, the nearest first.
+    pub exits: Vec<Source>,
+}
+
+impl Escape {
+    /// In metres.
+    pub fn reach(settings: &Settings, geometry: &Geometry) -> f64 {
+        LEAST_REACH.max(2.0 * settings.padded_footprint().inscribed_radius()).max(1.5 * geometry.resolution())
+    }
+
+    /// Searches from `start`, given in cells.
+    pub fn new(scene: &Scene, start: Point) -> Self {
+        let geometry = scene.costs.geometry();
+        let reach = (Self::reach(scene.settings, geometry) / geometry.resolution()).min(f64::from(MAX_REACH));
+        let window = Window::around([Cell::containing(start)]).grown(reach as i32 + 1).intersection(geometry.window());
+        let clearance = signed_clearance(scene.costs, window, reach as i32 + 1);
+        let mut escape = Self { start, window, clearance, came_from: vec![None; window.area()], exits: Vec::new() };
+        escape.spread(scene, reach);
+        escape
+    }
+
+    fn spread(&mut self, scene: &Scene, reach: f64) {
+        let first = Cell::containing(self.start);
+        let step_cost = WEIGHT * f64::from(FREE_STEP) * (1.0 + scene.settings.cost_travel_multiplier);
+        let mut queue = BinaryHeap::from([Reverse((0, first, first))]);
+        while let Some(Reverse((cost, cell, from))) = queue.pop() {
+            let came_from = &mut self.came_from[self.window.index(cell)];
+            if came_from.is_some() {
+                continue;
+            }
+            *came_from = Some(from);
+            if scene.ground.is_passable(cell) {
+                self.exits.push(Source { cell, cost });
+                continue;
+            }
+            for next in Cell::STEPS.map(|step| cell.offset(step)) {
+                if (next.centre() - first.centre()).norm() <= reach * (1.0 + 1e-6) && self.may_step(scene, cell, next) {
+                    let length = (next.centre() - cell.centre()).norm();
+                    queue.push(Reverse((cost.saturating_add((length * step_cost) as u32), next, cell)));
+                }
+            }
+        }
+        let least = self.exits.first().map_or(0, |exit| exit.cost);
+        self.exits.iter_mut().for_each(|exit| exit.cost -= least);
+    }
+
+    fn may_step(&self, scene: &Scene, from: Cell, to: Cell) -> bool {
+        if !self.window.contains(to) {
+            return false;
+        }
+        let here = scene.costs.terrain(from);
+        let may_enter = |cell| match scene.costs.terrain(cell) {
+            Terrain::Floor => true,
+            Terrain::Unknown if scene.settings.allow_unknown => true,
+            there => there == here || here == Terrain::Wall,
+        };
+        let [before, after] = [from, to].map(|cell| self.clearance[self.window.index(cell)]);
+        // Inside a wall, even sliding along it could come out in another room.
+        let gains = after > before || (after == before && here != Terrain::Wall);
+        gains && [to, Cell::new(from.x, to.y), Cell::new(to.x, from.y)].into_iter().all(may_enter)
+    }
+
+    /// The polyline from the start to the centre of an exit: straight, if that keeps to the rules.
+    pub fn way_to(&self, scene: &Scene, exit: Cell) -> Vec<Point> {
+        let mut direct: Vec<_> = cells_along(self.start, exit.centre()).collect();
+        let direction = exit.centre() - self.start;
+        direct.sort_by(|a, b| a.centre().coords.dot(&direction).total_cmp(&b.centre().coords.dot(&direction)));
+        if direct.windows(2).all(|pair| self.may_step(scene, pair[0], pair[1])) {
+            return vec![self.start, exit.centre()];
+        }
+        let back = |&cell: &Cell| self.came_from[self.window.index(cell)].filter(|&from| from != cell);
+        let mut way: Vec<_> = std::iter::successors(Some(exit), back).map(Cell::centre).collect();
+        way.reverse();
+        way[0] = self.start;
+        way
+    }
+}
+
+fn signed_clearance(costs: CostView, window: Window, reach: i32) -> Vec<i64> {
+    let grid = costs.geometry().window();
+    let outside = squared_distances_to(|cell| costs.cost(cell) == LETHAL, grid, window, reach);
+    let inside = squared_distances_to(|cell| costs.cost(cell) != LETHAL, grid, window, reach);
+    outside.into_iter().zip(inside).map(|(outside, inside)| i64::from(outside) - i64::from(inside)).collect()
+}

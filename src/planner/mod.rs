@@ -1,0 +1,147 @@
+//! From a request to a plan or a named failure. Every interface calls this.
+
+mod escape;
+mod explain;
+mod leg;
+mod outcome;
+mod request;
+mod steadiness;
+mod tolerance;
+mod validity;
+mod widest;
+
+use std::time::{Duration, Instant};
+
+pub use explain::Explanation;
+use explain::Impasse;
+pub use outcome::{Failure, Note, Place, Plan, PlanError};
+pub use request::{Endpoint, MAX_WAYPOINTS, Request};
+use steadiness::Memory;
+pub use validity::invalid_poses;
+
+use crate::costmap::{CostView, UNKNOWN};
+use crate::map::{Cell, Point, Pose};
+use crate::path::{self, Ground};
+use crate::search::{FREE_STEP, Limits, StepCosts, TileSearch, Trace};
+use crate::settings::Settings;
+
+/// The planner. Keep one and reuse it: its memory serves the next request.
+#[derive(Debug, Default)]
+pub struct Planner {
+    search: TileSearch,
+    /// Whether the last request got as far as a search.
+    searched: bool,
+    impasse: Option<Impasse>,
+    memory: Memory,
+}
+
+/// What all steps of one request work on.
+struct Scene<'a> {
+    costs: CostView<'a>,
+    settings: &'a Settings,
+    steps: StepCosts,
+    ground: Ground<'a>,
+    limits: Limits<'a>,
+}
+
+impl Planner {
+    /// Plans a path. The same request on the same costs always gives the same one.
+    ///
+    /// `cancelled` is asked every few microseconds; pass `&|| false` to let it run.
+    ///
+    /// # Errors
+    /// A named failure. After [`Failure::NoValidPath`], [`Planner::explain`] says more.
+    pub fn plan(
+        &mut self,
+        costs: CostView,
+        request: &Request,
+        settings: &Settings,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Plan, PlanError> {
+        self.memory = Memory::default();
+        self.replan(costs, request, settings, cancelled)
+    }
+
+    /// Like [`Planner::plan`], but for a robot under way: if the goal is that of the last plan, it keeps
+    /// that route unless it is blocked or another is cheaper by `route_switch_margin`.
+    ///
+    /// # Errors
+    /// As for [`Planner::plan`].
+    pub fn replan(
+        &mut self,
+        costs: CostView,
+        request: &Request,
+        settings: &Settings,
+        cancelled: &dyn Fn() -> bool,
+    ) -> Result<Plan, PlanError> {
+        let began = Instant::now();
+        (self.searched, self.impasse) = (false, None);
+        let geometry = costs.geometry();
+        settings.validate().map_err(|error| Failure::BadInput.because(error))?;
+        request.check(geometry)?;
+        let limits = Limits { deadline: Some(began + Duration::from_secs_f64(settings.max_planning_time)), cancelled };
+        let scene =
+            Scene { costs, settings, steps: StepCosts::new(settings), ground: Ground::new(costs, settings), limits };
+
+        let mut points = vec![geometry.to_grid(request.start.position)];
+        let (mut notes, mut memory, mut cost, mut moved) = (Vec::new(), Memory::default(), 0.0, false);
+        let legs = request.places().zip(request.places().skip(1));
+        for (((from, _), (to, Endpoint { position, .. })), legs_after) in legs.zip((0..=request.via.len()).rev()) {
+            let start = points[points.len() - 1];
+            let old_route = self.memory.ahead(legs_after, position, geometry, Cell::containing(start));
+            let leg =
+                self.plan_leg(&scene, [(from, start), (to, geometry.to_grid(position))], old_route, &mut notes)?;
+            points.extend(&leg.points[1..]);
+            cost += f64::from(leg.route.cost);
+            moved = leg.moved;
+            memory.remember(position, geometry, leg.route.cells);
+        }
+        self.memory = memory;
+
+        let unknown = unknown_length(costs, &points);
+        notes.extend((unknown > 0.0).then_some(Note::CrossesUnknown(unknown)));
+        let mut poses = path::poses(geometry, &points);
+        set_ends(&mut poses, request, moved, settings);
+        let grid_cost = cost / f64::from(FREE_STEP) * geometry.resolution();
+        Ok(Plan { poses, grid_cost, notes, planning_time: began.elapsed() })
+    }
+
+    /// Why the last request, on these same costs, found no path. `None` after any other outcome, or if cancelled.
+    ///
+    /// It can take longer than planning did, up to `max_planning_time`, so answer the request first.
+    pub fn explain(&self, costs: CostView, cancelled: &dyn Fn() -> bool) -> Option<Explanation> {
+        let impasse = self.impasse.as_ref()?;
+        let deadline = Instant::now() + Duration::from_secs_f64(impasse.settings.max_planning_time);
+        impasse.explain(costs, Limits { deadline: Some(deadline), cancelled }).ok()?
+    }
+
+    /// The open and closed cells of the last request's last search, on these same costs.
+    pub fn trace(&self, costs: CostView) -> Trace {
+        if self.searched { self.search.trace(costs) } else { Trace::default() }
+    }
+
+    /// How many tiles the last search touched: a measure of its work that does not depend on the machine.
+    pub fn tiles_touched(&self) -> usize {
+        if self.searched { self.search.tiles_touched() } else { 0 }
+    }
+}
+
+/// Gives the ends the request's own numbers, free of any rounding through cells, and the goal's heading.
+fn set_ends(poses: &mut [Pose], request: &Request, goal_moved: bool, settings: &Settings) {
+    let last = poses.len() - 1;
+    poses[0].position = request.start.position;
+    if !goal_moved {
+        poses[last].position = request.goal.position;
+    }
+    let standing = request.start.yaw.filter(|_| last == 0);
+    let wanted = request.goal.yaw.filter(|_| !settings.use_final_approach_orientation);
+    poses[last].yaw = wanted.or(standing).unwrap_or(poses[last].yaw);
+}
+
+/// The metres of a path that end in unknown cells.
+fn unknown_length(costs: CostView, points: &[Point]) -> f64 {
+    // Truncating is flooring on the map, and much quicker.
+    let is_unknown = |point: Point| costs.cost(Cell::new(point.x as i32, point.y as i32)) == UNKNOWN;
+    let crossing = points.windows(2).filter(|pair| is_unknown(pair[1]));
+    crossing.map(|pair| (pair[1] - pair[0]).norm()).sum::<f64>() * costs.geometry().resolution()
+}

@@ -1,0 +1,179 @@
+//! What the planner answers: a plan with its notes, or a named failure.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::costmap::Terrain;
+use crate::map::{Point, Pose};
+use crate::search::NoRoute;
+
+/// A path from the start to the goal.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    /// In the map's frame, both ends included. Never empty.
+    pub poses: Vec<Pose>,
+    /// The cost of the route that the search found, in metres of free travel.
+    pub grid_cost: f64,
+    /// Whatever the planner did on its own.
+    pub notes: Vec<Note>,
+    /// From the request to the finished poses.
+    pub planning_time: Duration,
+}
+
+impl Plan {
+    /// The path's length in metres.
+    pub fn length(&self) -> f64 {
+        crate::path::length(&self.poses)
+    }
+}
+
+/// One of the places that a request names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The start.
+    Start,
+    /// The waypoint with this index, counted from 0.
+    Waypoint(usize),
+    /// The goal.
+    Goal,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Start => f.write_str("the start"),
+            Self::Waypoint(index) => write!(f, "waypoint {index}"),
+            Self::Goal => f.write_str("the goal"),
+        }
+    }
+}
+
+/// Something that the planner did without being asked.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Note {
+    /// The robot cannot stand at the start, so the path first leads out.
+    Escaped {
+        /// What the start is on.
+        from: Terrain,
+        /// Metres to the first place where the robot can stand.
+        distance: f64,
+    },
+    /// The robot cannot stand at a goal or waypoint, so the path goes to a point nearby.
+    Moved {
+        /// Which one.
+        place: Place,
+        /// What it is on.
+        from: Terrain,
+        /// Where the path goes instead.
+        to: Point,
+        /// Metres between the two.
+        distance: f64,
+    },
+    /// The path crosses this many metres of unknown space.
+    CrossesUnknown(f64),
+    /// A replan kept its route although another is cheaper, by this fraction.
+    KeptRoute(f64),
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Escaped { from, distance } => {
+                write!(f, "the start is {}; the path leads out in {distance:.2} m", unfit(*from))
+            }
+            Self::Moved { place, from, to, distance } => {
+                write!(f, "{place} is {}; moved it {distance:.2} m to {}", unfit(*from), At(*to))
+            }
+            Self::CrossesUnknown(length) => write!(f, "the path crosses {length:.2} m of unknown space"),
+            Self::KeptRoute(saving) => write!(f, "kept the previous route; another is {:.1} % cheaper", 100.0 * saving),
+        }
+    }
+}
+
+/// Why the robot cannot stand on this terrain.
+pub(super) const fn unfit(terrain: Terrain) -> &'static str {
+    match terrain {
+        Terrain::Floor => "in the inflated zone, too near an obstacle",
+        Terrain::Unknown => "in unknown space",
+        Terrain::Keepout => "in a keepout zone",
+        Terrain::Wall => "on an obstacle",
+    }
+}
+
+/// A position as messages give it.
+pub(super) struct At(pub Point);
+
+impl fmt::Display for At {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (At(at), digits) = (self, f.precision().unwrap_or(2));
+        if at.coords.amax() < 1e9 {
+            write!(f, "({:.digits$}, {:.digits$})", at.x, at.y)
+        } else {
+            write!(f, "({:e}, {:e})", at.x, at.y)
+        }
+    }
+}
+
+/// The kinds of failure, as Nav2 tells them apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The request or the settings make no sense.
+    BadInput,
+    /// The start is off the map.
+    StartOutsideMap,
+    /// The goal or a waypoint is off the map.
+    GoalOutsideMap,
+    /// The robot can neither stand at the start nor get out.
+    StartOccupied,
+    /// The robot cannot stand at the goal or a waypoint, nor within the tolerance.
+    GoalOccupied,
+    /// No path joins the two.
+    NoValidPath,
+    /// `max_planning_time` ran out.
+    Timeout,
+    /// The caller withdrew the request.
+    Cancelled,
+}
+
+impl Failure {
+    /// The name that scripts see.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::BadInput => "bad_input",
+            Self::StartOutsideMap => "start_outside_map",
+            Self::GoalOutsideMap => "goal_outside_map",
+            Self::StartOccupied => "start_occupied",
+            Self::GoalOccupied => "goal_occupied",
+            Self::NoValidPath => "no_valid_path",
+            Self::Timeout => "timeout",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}
+
+impl From<NoRoute> for Failure {
+    fn from(reason: NoRoute) -> Self {
+        match reason {
+            NoRoute::Disconnected | NoRoute::TooCostly => Self::NoValidPath,
+            NoRoute::TimedOut => Self::Timeout,
+            NoRoute::Cancelled => Self::Cancelled,
+        }
+    }
+}
+
+/// Why there is no plan.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct PlanError {
+    /// The kind of failure.
+    pub failure: Failure,
+    /// One line for the user, with the numbers.
+    pub message: String,
+}
+
+impl Failure {
+    pub(super) fn because(self, message: impl fmt::Display) -> PlanError {
+        PlanError { failure: self, message: message.to_string() }
+    }
+}

@@ -1,0 +1,75 @@
+//! What the planner is asked.
+
+use super::outcome::At;
+use super::{Failure, Place, PlanError};
+use crate::map::{Geometry, Point, Pose};
+
+/// The most waypoints that one request may have.
+pub const MAX_WAYPOINTS: usize = 10_000;
+
+/// A position in the map's frame, with a heading if that matters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Endpoint {
+    /// Metres.
+    pub position: Point,
+    /// Radians.
+    pub yaw: Option<f64>,
+}
+
+impl From<Pose> for Endpoint {
+    fn from(pose: Pose) -> Self {
+        Self { position: pose.position, yaw: Some(pose.yaw) }
+    }
+}
+
+impl From<Point> for Endpoint {
+    fn from(position: Point) -> Self {
+        Self { position, yaw: None }
+    }
+}
+
+/// Where to go from, through and to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    /// Where the robot is.
+    pub start: Endpoint,
+    /// Positions to pass through, in order.
+    pub via: Vec<Point>,
+    /// Without a heading, the path's last pose faces along it.
+    pub goal: Endpoint,
+}
+
+impl Request {
+    /// A request with no waypoints, from poses or points.
+    pub fn new(start: impl Into<Endpoint>, goal: impl Into<Endpoint>) -> Self {
+        Self { start: start.into(), via: Vec::new(), goal: goal.into() }
+    }
+
+    /// The start, the waypoints and the goal, in order.
+    pub(super) fn places(&self) -> impl Iterator<Item = (Place, Endpoint)> {
+        let waypoints = self.via.iter().enumerate().map(|(index, &position)| (Place::Waypoint(index), position.into()));
+        [(Place::Start, self.start)].into_iter().chain(waypoints).chain([(Place::Goal, self.goal)])
+    }
+
+    pub(super) fn check(&self, geometry: &Geometry) -> Result<(), PlanError> {
+        if self.via.len() > MAX_WAYPOINTS {
+            return Err(Failure::BadInput
+                .because(format!("{} waypoints are more than the limit of {MAX_WAYPOINTS}", self.via.len())));
+        }
+        for (place, Endpoint { position, yaw }) in self.places() {
+            let (x, y, yaw) = (position.x, position.y, yaw.unwrap_or(0.0));
+            if ![x, y, yaw].iter().all(|value| value.is_finite()) {
+                return Err(
+                    Failure::BadInput.because(format!("{place} must be finite, not x {x:?}, y {y:?}, yaw {yaw:?}"))
+                );
+            }
+            if geometry.cell_at(position).is_none() {
+                let failure = if place == Place::Start { Failure::StartOutsideMap } else { Failure::GoalOutsideMap };
+                return Err(
+                    failure.because(format!("{place} {:.3} is outside the map, which spans {geometry}", At(position)))
+                );
+            }
+        }
+        Ok(())
+    }
+}

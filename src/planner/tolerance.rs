@@ -1,0 +1,30 @@
+//! Standing in for a goal where the robot cannot stand.
+
+use super::Scene;
+use crate::map::{Cell, Point, Window};
+
+/// The radius, in cells, of the first disc to be searched.
+const FIRST_RADIUS: f64 = 16.0;
+
+/// The passable cells within the tolerance of a goal, in rings of growing size, so that a wide tolerance costs nothing until it is needed.
+pub(super) fn rings<'a>(scene: &'a Scene, goal: Point) -> impl Iterator<Item = Vec<Cell>> + 'a {
+    let geometry = scene.costs.geometry();
+    let tolerance = scene.settings.tolerance / geometry.resolution() * (1.0 + 1e-6);
+    let limit = tolerance.min((geometry.width() + geometry.height()) as f64);
+    let next = move |&(_, outer): &(f64, f64)| (outer < limit).then_some((outer, limit.min(2.0 * outer)));
+    std::iter::successors(Some((-1.0, limit.min(FIRST_RADIUS))), next).map(move |(inner, outer)| {
+        let window = Window::around([Cell::containing(goal)]).grown(outer as i32 + 1).intersection(geometry.window());
+        let in_ring = |cell: Cell| {
+            let distance = (cell.centre() - goal).norm();
+            inner < distance && distance <= outer
+        };
+        window.cells().filter(|&cell| scene.ground.is_passable(cell) && in_ring(cell)).collect()
+    })
+}
+
+/// The index of the cell nearest the goal. Of two as near, the one nearer the start.
+pub(super) fn nearest(cells: &[Cell], goal: Point, start: Point) -> Option<usize> {
+    // Rounded, so that noise in the goal's position does not break the tie.
+    let distance = |cell: Cell, point: Point| ((cell.centre() - point).norm() * 1e3).round() as u64;
+    (0..cells.len()).min_by_key(|&index| (distance(cells[index], goal), distance(cells[index], start)))
+}
