@@ -1,0 +1,67 @@
+//! Arguments that several subcommands share: the map and the request.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Args;
+
+use super::setting_flags::SettingFlags;
+use crate::costmap::Costmap;
+use crate::map::{DEMO_GOAL, DEMO_START, OccupancyGrid, Point};
+use crate::planner::{Endpoint, Request};
+use crate::settings::Settings;
+
+#[derive(Args)]
+pub struct MapArgs {
+    /// A map YAML file [default: the demo map]
+    map: Option<PathBuf>,
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+impl MapArgs {
+    pub fn load(&self) -> Result<(Costmap, Settings)> {
+        let settings = self.settings.resolve()?;
+        let map = self.map.as_deref().map_or_else(|| Ok(OccupancyGrid::demo()), OccupancyGrid::load)?;
+        Ok((Costmap::new(map, &settings)?, settings))
+    }
+}
+
+#[derive(Args)]
+pub struct RequestArgs {
+    /// Where the robot is, in metres and radians in the map's frame
+    #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true, value_parser = endpoint)]
+    start: Option<Endpoint>,
+    /// Where it should go
+    #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true, value_parser = endpoint)]
+    goal: Option<Endpoint>,
+    /// A waypoint to pass through; repeat for more
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
+    via: Vec<Point>,
+}
+
+impl RequestArgs {
+    pub fn request(&self, map: &MapArgs) -> Result<Request> {
+        let or_demo = |given: Option<Endpoint>, demo| given.or(map.map.is_none().then_some(Endpoint::from(demo)));
+        let (Some(start), Some(goal)) = (or_demo(self.start, DEMO_START), or_demo(self.goal, DEMO_GOAL)) else {
+            bail!("a map file needs both --start and --goal");
+        };
+        Ok(Request { start, via: self.via.clone(), goal })
+    }
+}
+
+fn endpoint(text: &str) -> Result<Endpoint, &'static str> {
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite())).collect();
+    match numbers.as_deref() {
+        Some(&[x, y, ref yaw @ ..]) if yaw.len() <= 1 => {
+            Ok(Endpoint { position: Point::new(x, y), yaw: yaw.first().copied() })
+        }
+        _ => Err("expected finite numbers with commas between them, such as 1.5,-2"),
+    }
+}
+
+fn point(text: &str) -> Result<Point, &'static str> {
+    let Endpoint { position, yaw } = endpoint(text)?;
+    yaw.map_or(Ok(position), |_| Err("a waypoint has no heading"))
+}

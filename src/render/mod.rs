@@ -1,0 +1,111 @@
+//! Pictures of costmaps, searches and paths.
+
+mod canvas;
+mod cells;
+mod footer;
+
+use canvas::{Canvas, Colour};
+use cells::Viewport;
+use footer::Footer;
+use image::{GrayImage, Luma, RgbImage};
+
+use crate::costmap::{CostView, UNKNOWN};
+use crate::map::{Cell, Point, Pose, Window};
+use crate::search::Trace;
+
+const WHITE: Colour = [255, 255, 255];
+const WALL: Colour = [0, 0, 0];
+const INFLATED: Colour = [165, 165, 170];
+const UNEXPLORED: Colour = [200, 214, 222];
+const KEEPOUT: Colour = [125, 70, 160];
+const CLOSED: Colour = [255, 236, 110];
+const OPEN: Colour = [0, 235, 245];
+const PATH: Colour = [230, 0, 0];
+const ENDS: Colour = [0, 170, 50];
+const TIGHT: Colour = [235, 0, 200];
+
+/// Leaves room for a caption under a narrow map.
+const LEAST_WIDTH: u32 = 480;
+/// The least margin round what matters, in metres and in cells.
+const LEAST_MARGIN: (f64, i32) = (2.0, 8);
+
+/// The raw costs as grey values, the way up that a map's image has.
+pub fn raw_costs(costs: CostView) -> GrayImage {
+    let (width, height) = (costs.geometry().width() as u32, costs.geometry().height() as u32);
+    GrayImage::from_fn(width, height, |x, y| Luma([costs.cost(Cell::new(x as i32, (height - 1 - y) as i32))]))
+}
+
+/// What to draw on top of the costs. Positions are metres in the map's frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Picture<'a> {
+    /// The search's open and closed cells.
+    pub trace: Option<&'a Trace>,
+    /// The path.
+    pub path: &'a [Pose],
+    /// The start, any waypoints and the goal.
+    pub stops: &'a [Point],
+    /// The point that an explanation names.
+    pub tightest: Option<Point>,
+    /// Lines of text to go under the map.
+    pub caption: &'a str,
+}
+
+impl Picture<'_> {
+    /// The cells worth showing: those round all that is drawn or, if that is most of the map, all of it.
+    pub fn crop(&self, costs: CostView) -> Window {
+        let geometry = costs.geometry();
+        let points = self.path.iter().map(|pose| pose.position).chain(self.stops.iter().copied()).chain(self.tightest);
+        let runs = self.trace.into_iter().flat_map(|trace| trace.closed.runs());
+        let searched = runs.flat_map(|run| [run.columns.start, run.columns.end - 1].map(|x| Cell::new(x, run.y)));
+        let drawn = Window::around(points.filter_map(|point| geometry.cell_at(point)).chain(searched));
+        let margin =
+            (drawn.width().max(drawn.height()) as i32 / 20).max((LEAST_MARGIN.0 / geometry.resolution()) as i32);
+        let window = drawn.grown(margin.max(LEAST_MARGIN.1)).intersection(geometry.window());
+        if drawn.is_empty() || 3 * window.area() > 2 * geometry.window().area() { geometry.window() } else { window }
+    }
+
+    /// Draws a window of the map at most `side` pixels wide and high, with the caption, a legend and a scale bar below.
+    pub fn draw(&self, costs: CostView, window: Window, side: u32) -> RgbImage {
+        let geometry = costs.geometry();
+        let mut viewport = Viewport::fit(window, side);
+        let (map_width, map_height) = viewport.size();
+        let width = map_width.max(LEAST_WIDTH);
+        viewport.corner.0 = (width - map_width) / 2;
+        let pixels_per_metre = viewport.pixels_per_cell / geometry.resolution();
+        let footer = Footer::new(width, self.caption, &self.legend(costs, window), pixels_per_metre);
+
+        let mut canvas = Canvas::new(width, map_height + footer.height);
+        viewport.draw(&mut canvas, costs, self.trace);
+        let pixel = |point: Point| viewport.pixel(geometry.to_grid(point));
+        canvas.line(self.path.iter().map(|pose| pixel(pose.position)), 2.5, PATH);
+        for (index, &stop) in self.stops.iter().enumerate().filter(|(_, stop)| geometry.cell_at(**stop).is_some()) {
+            canvas.disc(pixel(stop), 7.0, ENDS);
+            if index == 0 {
+                canvas.disc(pixel(stop), 3.5, WHITE);
+            }
+        }
+        if let Some(point) = self.tightest {
+            canvas.ring(pixel(point), 18.0, 3.0, TIGHT);
+            canvas.disc(pixel(point), 3.0, TIGHT);
+        }
+        footer.draw(&mut canvas, map_height);
+        canvas.into_image()
+    }
+
+    fn legend(&self, costs: CostView, window: Window) -> Vec<(&'static str, Colour)> {
+        let has_unknown =
+            window.rows().any(|y| costs.costs()[costs.geometry().span(y, window.columns())].contains(&UNKNOWN));
+        let entries = [
+            ("path", PATH, !self.path.is_empty()),
+            ("start (hollow), goal", ENDS, !self.stops.is_empty()),
+            ("tightest point", TIGHT, self.tightest.is_some()),
+            ("closed", CLOSED, self.trace.is_some()),
+            ("open", OPEN, self.trace.is_some()),
+            ("obstacle", WALL, true),
+            ("inflated", INFLATED, true),
+            ("keepout", KEEPOUT, costs.has_keepout()),
+            ("unknown", UNEXPLORED, has_unknown),
+        ];
+        entries.into_iter().filter(|entry| entry.2).map(|(name, colour, _)| (name, colour)).collect()
+    }
+}
