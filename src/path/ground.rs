@@ -44,6 +44,12 @@ impl<'a> Ground<'a> {
         spans(a, b, MARGIN).all(|(y, columns)| columns.into_iter().all(|x| self.is_passable(Cell::new(x, y))))
     }
 
+    /// A point of a passable cell, moved by a hair if it is on the edge of a blocked one.
+    pub(super) fn outside_margin(&self, point: Point) -> Point {
+        let inside = |value: f64| value.floor() + value.fract().clamp(2.0 * MARGIN, 1.0 - 2.0 * MARGIN);
+        if self.is_clear(point, point) { point } else { point.map(inside) }
+    }
+
     /// The extra cost of a segment, from one sample in each cell of its length. Infinite if a sample is blocked.
     pub(super) fn exposure(&self, a: Point, b: Point) -> f64 {
         const ONE: f64 = (1_u64 << 32) as f64;
@@ -79,11 +85,6 @@ impl<'a> Ground<'a> {
         let row = |y| at(left, y) + (at(right, y) - at(left, y)) * across;
         row(low) + (row(high) - row(low)) * up
     }
-}
-
-/// The nearest point that is outside the margin of the neighbouring cells.
-pub(super) fn off_boundaries(point: Point) -> Point {
-    point.map(|value| value.floor() + value.fract().clamp(2.0 * MARGIN, 1.0 - 2.0 * MARGIN))
 }
 
 /// Every cell that a segment enters, row by row. Two cells that meet at a corner do not let it slip between.

@@ -36,7 +36,7 @@ pub fn smooth(ground: &Ground, route: &[Point]) -> Vec<Point> {
     let spacing = (CONTROL_SPACING / geometry.resolution()).max(1.0);
 
     let mut points = route.to_vec();
-    (points[0], points[route.len() - 1]) = (ground::off_boundaries(first), ground::off_boundaries(last));
+    (points[0], points[route.len() - 1]) = (ground.outside_margin(first), ground.outside_margin(last));
     // Short cuts overshoot the corner that ends them; those from the other end take up the slack.
     for _ in 0..2 {
         points = straighten::straighten(ground, &resample(&points, spacing, is_clear));

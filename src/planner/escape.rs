@@ -1,7 +1,8 @@
 //! Getting out of a place where the robot cannot stand.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::hash_map::Entry;
+use std::collections::{BinaryHeap, HashMap};
 
 use super::Scene;
 use crate::costmap::distance::squared_distances_to;
@@ -19,10 +20,8 @@ const WEIGHT: f64 = 10.0;
 /// All ways out of a blocked cell that never lose clearance. Such a way cannot cross a wall.
 pub(super) struct Escape {
     start: Point,
-    window: Window,
-    /// Squared distance to the nearest wall; inside one, minus that to its surface.
-    clearance: Vec<i64>,
-    came_from: Vec<Option<Cell>>,
+    clearance: Clearance,
+    came_from: HashMap<Cell, Cell>,
     /// The passable cells where the ways end, the nearest first.
     pub exits: Vec<Source>,
 }
@@ -36,11 +35,10 @@ impl Escape {
     /// Searches from `start`, given in cells.
     pub fn new(scene: &Scene, start: Point) -> Self {
         let geometry = scene.costs.geometry();
-        let reach = (Self::reach(scene.settings, geometry) / geometry.resolution()).min(f64::from(MAX_REACH));
-        let window = Window::around([Cell::containing(start)]).grown(reach as i32 + 1).intersection(geometry.window());
-        let clearance = signed_clearance(scene.costs, window, reach as i32 + 1);
-        let mut escape = Self { start, window, clearance, came_from: vec![None; window.area()], exits: Vec::new() };
-        escape.spread(scene, reach);
+        let reach = Self::reach(scene.settings, geometry);
+        let clearance = Clearance::around(scene.costs, Cell::containing(start), reach);
+        let mut escape = Self { start, clearance, came_from: HashMap::new(), exits: Vec::new() };
+        escape.spread(scene, reach / geometry.resolution());
         escape
     }
 
@@ -49,11 +47,8 @@ impl Escape {
         let step_cost = WEIGHT * f64::from(FREE_STEP) * (1.0 + scene.settings.cost_travel_multiplier);
         let mut queue = BinaryHeap::from([Reverse((0, first, first))]);
         while let Some(Reverse((cost, cell, from))) = queue.pop() {
-            let came_from = &mut self.came_from[self.window.index(cell)];
-            if came_from.is_some() {
-                continue;
-            }
-            *came_from = Some(from);
+            let Entry::Vacant(unvisited) = self.came_from.entry(cell) else { continue };
+            unvisited.insert(from);
             if scene.ground.is_passable(cell) {
                 self.exits.push(Source { cell, cost });
                 continue;
@@ -70,18 +65,15 @@ impl Escape {
     }
 
     fn may_step(&self, scene: &Scene, from: Cell, to: Cell) -> bool {
-        if !self.window.contains(to) {
-            return false;
-        }
+        let (Some(before), Some(after)) = (self.clearance.at(from), self.clearance.at(to)) else { return false };
         let here = scene.costs.terrain(from);
         let may_enter = |cell| match scene.costs.terrain(cell) {
             Terrain::Floor => true,
             Terrain::Unknown if scene.settings.allow_unknown => true,
             there => there == here || here == Terrain::Wall,
         };
-        let [before, after] = [from, to].map(|cell| self.clearance[self.window.index(cell)]);
         // Inside a wall, even sliding along it could come out in another room.
-        let gains = after > before || (after == before && here != Terrain::Wall);
+        let gains = if here == Terrain::Wall { after > before } else { after >= before };
         gains && [to, Cell::new(from.x, to.y), Cell::new(to.x, from.y)].into_iter().all(may_enter)
     }
 
@@ -93,7 +85,7 @@ impl Escape {
         if direct.windows(2).all(|pair| self.may_step(scene, pair[0], pair[1])) {
             return vec![self.start, exit.centre()];
         }
-        let back = |&cell: &Cell| self.came_from[self.window.index(cell)].filter(|&from| from != cell);
+        let back = |&cell: &Cell| Some(self.came_from[&cell]).filter(|&from| from != cell);
         let mut way: Vec<_> = std::iter::successors(Some(exit), back).map(Cell::centre).collect();
         way.reverse();
         way[0] = self.start;
@@ -101,9 +93,25 @@ impl Escape {
     }
 }
 
-fn signed_clearance(costs: CostView, window: Window, reach: i32) -> Vec<i64> {
-    let grid = costs.geometry().window();
-    let outside = squared_distances_to(|cell| costs.cost(cell) == LETHAL, grid, window, reach);
-    let inside = squared_distances_to(|cell| costs.cost(cell) != LETHAL, grid, window, reach);
-    outside.into_iter().zip(inside).map(|(outside, inside)| i64::from(outside) - i64::from(inside)).collect()
+/// The distance in cells to the nearest wall, near one cell. Inside a wall, it is minus the distance to the floor.
+pub(super) struct Clearance {
+    window: Window,
+    distances: Vec<f64>,
+}
+
+impl Clearance {
+    /// Measures as far as `reach` metres from `centre`, and a little more.
+    pub fn around(costs: CostView, centre: Cell, reach: f64) -> Self {
+        let grid = costs.geometry().window();
+        let reach = ((reach / costs.geometry().resolution()) as i32).min(MAX_REACH) + 2;
+        let window = Window::around([centre]).grown(reach).intersection(grid);
+        let outside = squared_distances_to(|cell| costs.cost(cell) == LETHAL, grid, window, reach);
+        let inside = squared_distances_to(|cell| costs.cost(cell) != LETHAL, grid, window, reach);
+        let signed = |(outside, inside)| f64::from(outside).sqrt() - f64::from(inside).sqrt();
+        Self { window, distances: outside.into_iter().zip(inside).map(signed).collect() }
+    }
+
+    pub fn at(&self, cell: Cell) -> Option<f64> {
+        self.window.contains(cell).then(|| self.distances[self.window.index(cell)])
+    }
 }

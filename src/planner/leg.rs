@@ -3,6 +3,7 @@
 use super::escape::Escape;
 use super::explain::Impasse;
 use super::outcome::{At, unfit};
+use super::steadiness::{self, OldRoute};
 use super::{Failure, Note, Place, PlanError, Planner, Scene, tolerance};
 use crate::map::{Cell, Point};
 use crate::path;
@@ -21,12 +22,12 @@ pub(super) struct Leg {
 }
 
 impl Planner {
-    /// Plans one leg. `old_route` is the part of an earlier one that it should keep to if it can.
+    /// Plans one leg. `old_route` is an earlier one that it should keep to if it can.
     pub(super) fn plan_leg(
         &mut self,
         scene: &Scene,
         [from, to]: [Stop; 2],
-        old_route: Option<Vec<Cell>>,
+        old_route: Option<&OldRoute>,
         notes: &mut Vec<Note>,
     ) -> Result<Leg, PlanError> {
         let geometry = scene.costs.geometry();
@@ -40,14 +41,10 @@ impl Planner {
         }
 
         // First, so that the search whose trace remains is the real one.
-        let kept = old_route.and_then(|cells| self.rejoin(scene, &sources, &cells));
+        let kept = old_route.and_then(|old| self.resume(scene, old, &sources, to.1));
         let mut route = self.route_to(scene, &sources, [from, to])?;
-        if let Some(kept) = kept.filter(|kept| kept.cells.last() == route.cells.last() && kept.cost > route.cost) {
-            let saving = 1.0 - f64::from(route.cost) / f64::from(kept.cost);
-            if saving < scene.settings.route_switch_margin {
-                notes.extend((saving >= NOTABLE_SAVING).then_some(Note::KeptRoute(saving)));
-                route = kept;
-            }
+        if let Some(kept) = kept {
+            route = steadiness::choose(scene, kept, route, notes);
         }
         let (exit, end) = (route.cells[0], route.cells[route.cells.len() - 1]);
         route.cost -= sources.iter().find(|source| source.cell == exit).map_or(0, |source| source.cost);
@@ -82,16 +79,7 @@ impl Planner {
         Ok(Leg { points, route, moved })
     }
 
-    /// The cheapest way onto an old route, and along it, unless it is blocked.
-    fn rejoin(&mut self, scene: &Scene, sources: &[Source], old_route: &[Cell]) -> Option<Route> {
-        let rest = scene.steps.route_cost(scene.costs, old_route).filter(|_| scene.ground.is_passable(old_route[0]))?;
-        let mut route = self.search(scene, sources, old_route[0]).ok()?;
-        route.cost = u32::try_from(u64::from(route.cost) + rest).ok()?;
-        route.cells.extend(&old_route[1..]);
-        Some(route)
-    }
-
-    fn search(&mut self, scene: &Scene, sources: &[Source], goal: Cell) -> Result<Route, NoRoute> {
+    pub(super) fn search(&mut self, scene: &Scene, sources: &[Source], goal: Cell) -> Result<Route, NoRoute> {
         self.searched = true;
         self.search.search(scene.costs, &Query { steps: scene.steps, sources: sources.to_vec(), goal }, scene.limits)
     }
@@ -128,9 +116,6 @@ impl Planner {
         Err(no_route(scene, [from, to], NoRoute::Disconnected))
     }
 }
-
-/// A kept route is mentioned only if another is this much cheaper. Less is the grid's noise.
-const NOTABLE_SAVING: f64 = 0.005;
 
 fn describe(scene: &Scene, (place, point): Stop) -> String {
     format!("{place} {}", At(scene.costs.geometry().to_world(point)))

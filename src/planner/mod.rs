@@ -16,7 +16,7 @@ pub use explain::Explanation;
 use explain::Impasse;
 pub use outcome::{Failure, Note, Place, Plan, PlanError};
 pub use request::{Endpoint, MAX_WAYPOINTS, Request};
-use steadiness::Memory;
+use steadiness::OldRoute;
 pub use validity::invalid_poses;
 
 use crate::costmap::{CostView, UNKNOWN};
@@ -32,7 +32,8 @@ pub struct Planner {
     /// Whether the last request got as far as a search.
     searched: bool,
     impasse: Option<Impasse>,
-    memory: Memory,
+    /// One for each leg of the last plan.
+    old_routes: Vec<OldRoute>,
 }
 
 /// What all steps of one request work on.
@@ -58,7 +59,7 @@ impl Planner {
         settings: &Settings,
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Plan, PlanError> {
-        self.memory = Memory::default();
+        self.old_routes.clear();
         self.replan(costs, request, settings, cancelled)
     }
 
@@ -83,20 +84,27 @@ impl Planner {
         let scene =
             Scene { costs, settings, steps: StepCosts::new(settings), ground: Ground::new(costs, settings), limits };
 
+        let old_routes = std::mem::take(&mut self.old_routes);
         let mut points = vec![geometry.to_grid(request.start.position)];
-        let (mut notes, mut memory, mut cost, mut moved) = (Vec::new(), Memory::default(), 0.0, false);
+        let (mut notes, mut routes, mut cost, mut moved) = (Vec::new(), Vec::new(), 0.0, false);
         let legs = request.places().zip(request.places().skip(1));
-        for (((from, _), (to, Endpoint { position, .. })), legs_after) in legs.zip((0..=request.via.len()).rev()) {
-            let start = points[points.len() - 1];
-            let old_route = self.memory.ahead(legs_after, position, geometry, Cell::containing(start));
-            let leg =
-                self.plan_leg(&scene, [(from, start), (to, geometry.to_grid(position))], old_route, &mut notes)?;
+        for (((from, _), (to, end)), legs_after) in legs.zip((0..=request.via.len()).rev()) {
+            let stops = [(from, points[points.len() - 1]), (to, geometry.to_grid(end.position))];
+            // Waypoints drop out of a request as the robot passes them, so legs are matched from the end.
+            let leg = match self.plan_leg(&scene, stops, old_routes.iter().nth_back(legs_after), &mut notes) {
+                Ok(leg) => leg,
+                Err(error) => {
+                    // A passing obstacle is no reason to forget the way.
+                    self.old_routes = old_routes;
+                    return Err(error);
+                }
+            };
             points.extend(&leg.points[1..]);
             cost += f64::from(leg.route.cost);
             moved = leg.moved;
-            memory.remember(position, geometry, leg.route.cells);
+            routes.push(OldRoute::new(costs, stops[1].1, &leg.route));
         }
-        self.memory = memory;
+        self.old_routes = routes;
 
         let unknown = unknown_length(costs, &points);
         notes.extend((unknown > 0.0).then_some(Note::CrossesUnknown(unknown)));

@@ -1,38 +1,89 @@
-//! Remembering routes, so that a replan does not flip between two that cost nearly the same.
+//! Keeping to an earlier route, so that replans do not flip between two that cost nearly the same.
 
+use super::{Note, Planner, Scene};
+use crate::costmap::CostView;
 use crate::map::{Cell, Geometry, Point};
+use crate::search::{Route, Source};
 
 /// How far along the old route, in metres, the robot rejoins it at the least.
 const REJOIN_AHEAD: f64 = 1.0;
+/// How far, in metres, a local detour may begin before a stretch that has become dearer, and end after it.
+const DETOUR_REACH: f64 = 2.0;
+/// A kept route is mentioned only if another is this much cheaper. Less is the grid's noise.
+const NOTABLE_SAVING: f64 = 0.005;
 
-/// The routes of the last replan, one for each leg. They outlive a change of the map's size or origin.
-#[derive(Debug, Default)]
-pub(super) struct Memory {
-    routes: Vec<(Point, Geometry, Vec<Cell>)>,
+/// One leg's route, as it was planned. It outlives a change of the map's size or origin.
+#[derive(Debug)]
+pub(super) struct OldRoute {
+    goal: Point,
+    geometry: Geometry,
+    /// Each with the cost that it had.
+    cells: Vec<(Cell, u8)>,
 }
 
-impl Memory {
-    /// Keeps the route to a goal, which is given in metres.
-    pub fn remember(&mut self, goal: Point, geometry: &Geometry, cells: Vec<Cell>) {
-        self.routes.push((goal, *geometry, cells));
+impl OldRoute {
+    /// The route to a goal, which is given in cells.
+    pub fn new(costs: CostView, goal: Point, route: &Route) -> Self {
+        let cells = route.cells.iter().map(|&cell| (cell, costs.cost(cell))).collect();
+        Self { goal: costs.geometry().to_world(goal), geometry: *costs.geometry(), cells }
     }
 
-    /// The rest of the remembered route to a goal, from where a robot in `start` should rejoin it.
-    ///
-    /// Waypoints drop out of a request as the robot passes them, so legs are matched by how many follow.
-    pub fn ahead(&self, legs_after: usize, goal: Point, geometry: &Geometry, start: Cell) -> Option<Vec<Cell>> {
-        let (old_goal, old_geometry, old_cells) = self.routes.iter().nth_back(legs_after)?;
-        if (old_goal - goal).norm() > geometry.resolution() {
-            return None;
+    /// The rest of it on today's map, from where a robot in `start` should rejoin it, if it leads to this goal.
+    fn ahead(&self, geometry: &Geometry, start: Cell, goal: Point) -> Option<Vec<(Cell, u8)>> {
+        let mut cells = ((geometry.to_grid(self.goal) - goal).norm() <= 1.0).then(|| self.cells.clone())?;
+        if self.geometry != *geometry {
+            for (cell, _) in &mut cells {
+                *cell = Cell::containing(geometry.to_grid(self.geometry.centre(*cell)));
+            }
         }
-        let mut cells: Vec<_> = if old_geometry == geometry {
-            old_cells.clone()
-        } else {
-            old_cells.iter().map(|&cell| Cell::containing(geometry.to_grid(old_geometry.centre(cell)))).collect()
-        };
-        let distances = cells.iter().map(|cell| (cell.centre() - start.centre()).norm_squared());
+        let distances = cells.iter().map(|(cell, _)| (cell.centre() - start.centre()).norm_squared());
         let (nearest, squared) = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1))?;
         let skipped = (REJOIN_AHEAD / geometry.resolution()).max(2.0 * squared.sqrt()) as usize;
         (nearest + skipped < cells.len()).then(|| cells.split_off(nearest + skipped))
     }
+}
+
+impl Planner {
+    /// The way onto an old route to the same goal and along it, unless it is blocked.
+    pub(super) fn resume(&mut self, scene: &Scene, old: &OldRoute, sources: &[Source], goal: Point) -> Option<Route> {
+        let geometry = scene.costs.geometry();
+        let (cells, old_costs): (Vec<_>, Vec<_>) = old.ahead(geometry, sources[0].cell, goal)?.into_iter().unzip();
+        let cost_of = |cells: &[Cell]| u32::try_from(scene.steps.route_cost(scene.costs, cells)?).ok();
+        let rest = cost_of(&cells).filter(|_| scene.ground.is_passable(cells[0]))?;
+        let mut route = self.search(scene, sources, cells[0]).ok()?;
+        route.cost = route.cost.checked_add(rest)?;
+
+        // Brushing past a new obstacle adds little to a long route, so the margin applies there by itself.
+        let reach = (DETOUR_REACH / geometry.resolution()).ceil() as usize;
+        let dearer: Vec<_> =
+            (0..cells.len()).filter(|&index| scene.costs.cost(cells[index]) > old_costs[index]).collect();
+        let mut done = 0;
+        for stretch in dearer.chunk_by(|a, b| b - a <= 2 * reach) {
+            let (from, to) =
+                (stretch[0].saturating_sub(reach), (stretch[stretch.len() - 1] + reach).min(cells.len() - 1));
+            let (detour, present) =
+                (self.search(scene, &[cells[from].into()], cells[to]).ok()?, cost_of(&cells[from..=to])?);
+            if saving(present, detour.cost) >= scene.settings.route_switch_margin {
+                route.cells.extend(cells[done + 1..from + 1].iter().chain(&detour.cells[1..]));
+                route.cost -= present - detour.cost;
+                done = to;
+            }
+        }
+        route.cells.extend(&cells[done + 1..]);
+        Some(route)
+    }
+}
+
+/// The kept route, unless the best is cheaper by the margin.
+pub(super) fn choose(scene: &Scene, kept: Route, best: Route, notes: &mut Vec<Note>) -> Route {
+    let saving = saving(kept.cost, best.cost);
+    if kept.cells.last() != best.cells.last() || saving >= scene.settings.route_switch_margin {
+        return best;
+    }
+    notes.extend((saving >= NOTABLE_SAVING).then_some(Note::KeptRoute(saving)));
+    kept
+}
+
+fn saving(present: u32, other: u32) -> f64 {
+    1.0 - f64::from(other) / f64::from(present.max(1))
 }

@@ -1,32 +1,46 @@
 //! Whether a path can still be driven.
 
-use super::escape::Escape;
+use super::escape::{Clearance, Escape};
 use crate::costmap::{CostView, INSCRIBED, LETHAL};
-use crate::map::{Cell, Pose};
+use crate::map::{Cell, Point, Pose};
 use crate::path::cells_along;
+use crate::search::StepCosts;
 use crate::settings::Settings;
 
 /// The indices of the poses that are off the map or in collision, or that cannot be reached from the pose before.
 ///
-/// Unknown cells count as free, as in Nav2. A path may begin in collision, as one that escapes does,
-/// provided that it gets out within an escape's reach and never steps onto a wall on the way.
+/// Unknown cells count as free, as in Nav2. A path may begin in collision if it leads out as an escape does:
+/// soon, without losing clearance and without stepping onto a wall.
 pub fn invalid_poses(costs: CostView, poses: &[Pose], settings: &Settings) -> Vec<usize> {
     let geometry = costs.geometry();
-    let reach = Escape::reach(settings, geometry) + geometry.resolution();
-    let collides = |cell: Cell| matches!(costs.cost(cell), INSCRIBED | LETHAL);
-    let cell = |pose: &Pose| geometry.cell_at(pose.position);
-    let way_out = poses.iter().take_while(|pose| (pose.position - poses[0].position).norm() <= reach);
-    let first_free = way_out.into_iter().position(|pose| cell(pose).is_some_and(|cell| !collides(cell))).unwrap_or(0);
-
-    let is_valid = |index: usize| {
-        let (from, to) = (&poses[index.saturating_sub(1)], &poses[index]);
-        let (Some(behind), Some(_)) = (cell(from), cell(to)) else { return false };
-        let mut entered = cells_along(geometry.to_grid(from.position), geometry.to_grid(to.position));
-        if first_free > 0 && index <= first_free {
-            costs.cost(behind) == LETHAL || entered.all(|cell| costs.cost(cell) != LETHAL)
-        } else {
-            !entered.any(collides)
-        }
+    let on_map = |pose: &Pose| geometry.cell_at(pose.position).map(|_| geometry.to_grid(pose.position));
+    let points: Vec<_> = poses.iter().map(on_map).collect();
+    let is_valid = |index: usize| match (points[index.saturating_sub(1)], points[index]) {
+        (Some(from), Some(to)) => !cells_along(from, to).any(|cell| matches!(costs.cost(cell), INSCRIBED | LETHAL)),
+        _ => false,
     };
-    (0..poses.len()).filter(|&index| !is_valid(index)).collect()
+    let on_map: Vec<_> = points.iter().map_while(|&point| point).collect();
+    (way_out(costs, &on_map, settings).unwrap_or(0)..poses.len()).filter(|&index| !is_valid(index)).collect()
+}
+
+/// How many of the first points make a safe way out of a blocked start.
+fn way_out(costs: CostView, points: &[Point], settings: &Settings) -> Option<usize> {
+    let steps = StepCosts::new(settings);
+    let is_passable = |cell| steps.passable(costs.cost(cell));
+    let start = Some(Cell::containing(*points.first()?)).filter(|&cell| !is_passable(cell))?;
+    let clearance = Clearance::around(costs, start, Escape::reach(settings, costs.geometry()));
+    let mut best = clearance.at(start)?;
+    for (index, pair) in points.windows(2).enumerate() {
+        if cells_along(pair[0], pair[1]).all(is_passable) {
+            return Some(index + 1);
+        }
+        let here = clearance.at(Cell::containing(pair[1]))?;
+        let enters_wall = best > 0.0 && cells_along(pair[0], pair[1]).any(|cell| costs.cost(cell) == LETHAL);
+        // A diagonal step may brush a cell that is one nearer to the wall.
+        if here < best - 1.0 || enters_wall {
+            return None;
+        }
+        best = best.max(here);
+    }
+    is_passable(Cell::containing(*points.last()?)).then_some(points.len())
 }
