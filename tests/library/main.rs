@@ -1,0 +1,13 @@
+//! The library and the command line, without ROS. Tests that need `../shared` are ignored unless asked for.
+
+mod cli;
+mod costmap;
+mod explanations;
+mod map_files;
+mod path_quality;
+mod plain;
+mod planning;
+mod planning_properties;
+mod search;
+mod settings;
+mod support;
