@@ -1,0 +1,74 @@
+//! A map with its settings and queries, and how to time work on it.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use astar_planner::costmap::{Costmap, INSCRIBED};
+use astar_planner::map::{OccupancyGrid, Point};
+use astar_planner::planner::{Planner, Request};
+use astar_planner::search::{Limits, Query, StepCosts, TileSearch};
+use astar_planner::settings::Settings;
+use fastrand::Rng;
+
+use crate::maps;
+
+const RANDOM_QUERIES: usize = 30;
+
+pub struct Case {
+    pub costmap: Costmap,
+    pub settings: Settings,
+    pub ends: Vec<[Point; 2]>,
+}
+
+impl Case {
+    /// With the queries recorded under this name, or else seeded pairs of known floor that a route joins.
+    pub fn new(name: &str, map: OccupancyGrid, settings: Settings) -> Self {
+        let mut case = Self { costmap: Costmap::new(map, &settings).unwrap(), settings, ends: Vec::new() };
+        case.ends = maps::recorded_queries(name).unwrap_or_else(|| case.random_ends(RANDOM_QUERIES));
+        case
+    }
+
+    pub fn random_ends(&self, count: usize) -> Vec<[Point; 2]> {
+        let (costs, mut rng, mut search) = (self.costmap.view(), Rng::with_seed(5), TileSearch::default());
+        let cells = std::iter::repeat_with(|| maps::random_cell(&mut rng, costs.geometry()));
+        let mut floor = cells.filter(|&cell| costs.cost(cell) < INSCRIBED).map(|cell| costs.geometry().centre(cell));
+        let pairs = std::iter::from_fn(|| Some([floor.next()?, floor.next()?]));
+        pairs.filter(|&ends| search.search(costs, &self.query(ends), Limits::NONE).is_ok()).take(count).collect()
+    }
+
+    pub fn query(&self, ends: [Point; 2]) -> Query {
+        let [start, goal] = ends.map(|end| self.costmap.geometry().cell_at(end).unwrap());
+        Query { steps: StepCosts::new(&self.settings), sources: vec![start.into()], goal }
+    }
+
+    /// The milliseconds that each query takes: the median of several passes over all of them.
+    pub fn time_each<T>(&self, passes: usize, mut work: impl FnMut([Point; 2]) -> T) -> Vec<f64> {
+        let passes: Vec<Vec<_>> =
+            (0..passes).map(|_| self.ends.iter().map(|&ends| time(|| work(ends))).collect()).collect();
+        (0..self.ends.len()).map(|query| quantile(passes.iter().map(|pass| pass[query]), 0.5)).collect()
+    }
+
+    pub fn time_plans(&self, passes: usize) -> Vec<f64> {
+        let mut planner = Planner::default();
+        self.time_each(passes, |[start, goal]| {
+            planner.plan(self.costmap.view(), &Request::new(start, goal), &self.settings, &|| false)
+        })
+    }
+}
+
+/// In milliseconds.
+pub fn time<T>(work: impl FnOnce() -> T) -> f64 {
+    let began = Instant::now();
+    black_box(work());
+    began.elapsed().as_secs_f64() * 1e3
+}
+
+pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
+    let mut values: Vec<_> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    values[((values.len() - 1) as f64 * share).round() as usize]
+}
+
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
