@@ -59,6 +59,11 @@ pub enum CostmapError {
     },
 }
 
+fn keepout_mask(settings: &Settings) -> Result<Option<OccupancyGrid>, CostmapError> {
+    let file = Some(&settings.keepout_file).filter(|file| !file.is_empty());
+    file.map(|file| OccupancyGrid::load(Path::new(file))).transpose().map_err(CostmapError::Keepout)
+}
+
 /// A map with its inflated costs, which are always up to date.
 #[derive(Clone, Debug)]
 pub struct Costmap {
@@ -86,6 +91,16 @@ impl Costmap {
         Ok(costmap)
     }
 
+    /// Whether these settings would do for a map of this geometry, without inflating one.
+    ///
+    /// # Errors
+    /// As for [`Costmap::new`].
+    pub fn check(settings: &Settings, geometry: &Geometry) -> Result<(), CostmapError> {
+        settings.validate()?;
+        Inflation::new(settings, geometry)?;
+        keepout_mask(settings).map(drop)
+    }
+
     /// Inflates the same map with other settings.
     ///
     /// # Errors
@@ -94,9 +109,7 @@ impl Costmap {
         settings.validate()?;
         let inflation = Inflation::new(settings, self.geometry())?;
         if settings.keepout_file != self.settings.keepout_file {
-            let file = Some(&settings.keepout_file).filter(|file| !file.is_empty());
-            self.keepout_mask =
-                file.map(|file| OccupancyGrid::load(Path::new(file))).transpose().map_err(CostmapError::Keepout)?;
+            self.keepout_mask = keepout_mask(settings)?;
         }
         (self.inflation, self.settings) = (inflation, settings.clone());
         self.rebuild();
