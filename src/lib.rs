@@ -19,6 +19,7 @@
 pub mod cli;
 pub mod costmap;
 pub mod map;
+pub mod markers;
 pub mod path;
 pub mod planner;
 pub mod render;
