@@ -23,6 +23,8 @@ pub mod markers;
 pub mod path;
 pub mod planner;
 pub mod render;
+#[cfg(feature = "ros")]
+pub mod ros;
 pub mod search;
 pub mod settings;
 mod text;

@@ -1,0 +1,34 @@
+# Every parameter of planner_node, at its default. Copy this file, change what differs for your
+# robot, and pass it as params_file:=FILE. All can also be set while the node runs.
+/**/astar_planner:
+  ros__parameters:
+    # The robot. Lengths are in metres.
+    robot_radius: 0.22                      # 0 is a point
+    footprint: "[]"                         # "[[x, y], ...]", in quotes; replaces the radius
+    footprint_padding: 0.01
+    robot_base_frame: base_link
+
+    # The map.
+    map_file: ""                            # a map YAML file to publish; empty to wait for the map topic
+    global_frame: map                       # the frame of map_file and of the demo map
+    keepout_file: ""                        # a map YAML file whose occupied cells the robot stays out of
+    lethal_cost_threshold: 65               # occupancy from which a cell is a wall
+
+    # Unknown space.
+    allow_unknown: true                     # paths may cross it, at the highest cost
+    track_unknown_space: true               # false makes it free
+    inflate_unknown: false                  # near a wall it takes the wall's graded cost
+    inflate_around_unknown: false           # it is inflated as walls are
+
+    # How far paths keep from walls.
+    inflation_radius: 0.7                   # cells up to this far from a wall cost extra
+    cost_scaling_factor: 3.0                # how fast that cost falls, per metre
+    cost_travel_multiplier: 4.0             # its weight against distance; 0 gives the shortest path
+
+    # Planning.
+    tolerance: 0.5                          # how far a goal may move if the robot cannot stand on it
+    route_switch_margin: 0.05               # a replan changes route only for one this much cheaper
+    smooth: true                            # false gives the centres of the route's cells
+    use_final_approach_orientation: false   # the last pose faces along the path, not as the goal does
+    connectivity: 8                         # 4 forbids diagonal steps
+    max_planning_time: 5.0                  # seconds

@@ -1,0 +1,77 @@
+//! Between ROS messages and the library's types. What comes in is checked here.
+
+use anyhow::{Result, ensure};
+use nalgebra::{Isometry3, Quaternion, Translation3, UnitQuaternion, Vector3};
+use r2r::geometry_msgs::msg as geometry;
+use r2r::map_msgs::msg::OccupancyGridUpdate;
+use r2r::nav_msgs::msg as nav;
+use r2r::std_msgs::msg::Header;
+
+use crate::costmap::{CostView, to_occupancy};
+use crate::map::{Cell, Geometry, OccupancyGrid, Pose, Window};
+
+/// A pose in space. Its quaternion may have any length, and all zeros mean no rotation.
+pub fn isometry(pose: &geometry::Pose) -> Result<Isometry3<f64>> {
+    let (&geometry::Point { x, y, z }, q) = (&pose.position, &pose.orientation);
+    ensure!([x, y, z].iter().all(|value| value.is_finite()), "the position ({x}, {y}, {z}) is not finite");
+    let rotation = Quaternion::new(q.w, q.x, q.y, q.z);
+    ensure!(rotation.norm().is_finite(), "the orientation ({}, {}, {}, {}) is not finite", q.x, q.y, q.z, q.w);
+    let rotation = UnitQuaternion::try_new(rotation, f64::EPSILON).unwrap_or_default();
+    Ok(Isometry3::from_parts(Translation3::new(x, y, z), rotation))
+}
+
+/// A pose as seen from above.
+pub fn flatten(pose: &Isometry3<f64>) -> Pose {
+    let forward = pose.rotation * Vector3::x();
+    Pose::new(pose.translation.x, pose.translation.y, forward.y.atan2(forward.x))
+}
+
+/// A pose on the floor.
+pub fn pose_message(pose: Pose) -> geometry::Pose {
+    let (z, w) = (pose.yaw / 2.0).sin_cos();
+    geometry::Pose {
+        position: geometry::Point { x: pose.position.x, y: pose.position.y, z: 0.0 },
+        orientation: geometry::Quaternion { x: 0.0, y: 0.0, z, w },
+    }
+}
+
+/// A path whose poses all carry its header.
+pub fn path_message(header: Header, poses: &[Pose]) -> nav::Path {
+    let stamped = |&pose| geometry::PoseStamped { header: header.clone(), pose: pose_message(pose) };
+    nav::Path { poses: poses.iter().map(stamped).collect(), header }
+}
+
+/// The grid in a map message.
+pub fn grid(message: nav::OccupancyGrid) -> Result<OccupancyGrid> {
+    let nav::MapMetaData { width, height, resolution, mut origin, .. } = message.info;
+    // Map savers have been known to write NaN as the yaw, and map_server passes it on.
+    if origin.orientation.z.is_nan() && origin.orientation.w.is_nan() {
+        origin.orientation = pose_message(Pose::new(0.0, 0.0, 0.0)).orientation;
+    }
+    let origin = flatten(&isometry(&origin).map_err(|error| error.context("origin"))?);
+    let geometry = Geometry::new(width as usize, height as usize, resolution.into(), origin)?;
+    Ok(OccupancyGrid::new(geometry, message.data)?)
+}
+
+/// The cells that a map update covers.
+pub fn update_window(update: &OccupancyGridUpdate) -> Window {
+    let side = |cells: u32| cells.try_into().unwrap_or(i32::MAX);
+    Window::new(Cell::new(update.x, update.y), side(update.width), side(update.height))
+}
+
+/// A map message with one value for each cell of `geometry`.
+pub fn grid_message(header: Header, geometry: &Geometry, data: Vec<i8>) -> nav::OccupancyGrid {
+    let info = nav::MapMetaData {
+        map_load_time: header.stamp.clone(),
+        resolution: geometry.resolution() as f32,
+        width: geometry.width() as u32,
+        height: geometry.height() as u32,
+        origin: pose_message(geometry.origin()),
+    };
+    nav::OccupancyGrid { header, info, data }
+}
+
+/// Costs on the 0 to 100 scale on which Nav2 publishes them.
+pub fn costmap_message(header: Header, costs: CostView) -> nav::OccupancyGrid {
+    grid_message(header, costs.geometry(), costs.costs().iter().copied().map(to_occupancy).collect())
+}

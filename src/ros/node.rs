@@ -1,0 +1,178 @@
+//! A ROS node with callbacks, its spin loop, and its life from start to Ctrl-C.
+
+use std::panic;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use futures::{FutureExt, Stream, StreamExt};
+use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport, WrappedTypesupport};
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::clock::Clock;
+use super::logging;
+use super::worker::{self, Inbox, Worker, WorkerThread};
+
+/// Keeps the newest message for subscribers that join later.
+pub const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();
+/// Reliable and volatile, as RViz's tools and most nodes publish.
+pub const LIVE: QosProfile = QosProfile::default();
+/// Deep enough for a burst of requests, of which one is taken per spin.
+const SERVICE: QosProfile = QosProfile::services_default().keep_last(1000);
+
+/// A message ends the wait at once, so this delays only the tasks that poll, and Ctrl-C.
+const SPIN_TIMEOUT: Duration = Duration::from_millis(50);
+
+type Task = Box<dyn FnMut(&mut r2r::Node)>;
+
+/// Callbacks run on the spinning thread, in the order in which they were added, and must be quick.
+///
+/// r2r's streams drop what exceeds about ten messages, so every stream is drained after each spin.
+pub struct Node {
+    // Fields drop in order, and the worker publishes through `ros`.
+    worker: Option<WorkerThread>,
+    tasks: Vec<Task>,
+    /// The underlying node, for its names and parameter overrides.
+    pub ros: r2r::Node,
+}
+
+impl Node {
+    /// The node's ROS clock.
+    pub fn clock(&self) -> Clock {
+        Clock::of(&self.ros)
+    }
+
+    /// Advertises a topic.
+    pub fn publisher<M: WrappedTypesupport + 'static>(&mut self, topic: &str, qos: QosProfile) -> Result<Publisher<M>> {
+        let publisher = self.ros.create_publisher(topic, qos);
+        Ok(Publisher(publisher.with_context(|| format!("cannot advertise {topic}"))?))
+    }
+
+    /// Calls `receive` with each message on a topic.
+    pub fn subscribe<M: WrappedTypesupport + 'static>(
+        &mut self,
+        topic: &str,
+        qos: QosProfile,
+        receive: impl FnMut(M) + 'static,
+    ) -> Result<()> {
+        let messages = self.ros.subscribe(topic, qos);
+        self.drain(messages.with_context(|| format!("cannot subscribe to {topic}"))?, receive);
+        Ok(())
+    }
+
+    /// Offers a service whose requests may be answered later, and on any thread, with [`respond`].
+    pub fn serve_later<S: WrappedServiceTypeSupport + 'static>(
+        &mut self,
+        name: &str,
+        receive: impl FnMut(ServiceRequest<S>) + 'static,
+    ) -> Result<()> {
+        let requests = self.ros.create_service(name, SERVICE);
+        self.drain(requests.with_context(|| format!("cannot offer {name}"))?, receive);
+        Ok(())
+    }
+
+    /// Offers a service that answers at once.
+    pub fn serve<S: WrappedServiceTypeSupport + 'static>(
+        &mut self,
+        name: &str,
+        mut answer: impl FnMut(&S::Request) -> S::Response + 'static,
+    ) -> Result<()> {
+        self.serve_later::<S>(name, move |request| {
+            let response = answer(&request.message);
+            respond(request, response);
+        })
+    }
+
+    /// Runs `task` after each spin.
+    pub fn after_spin(&mut self, task: impl FnMut(&mut r2r::Node) + 'static) {
+        self.tasks.push(Box::new(task));
+    }
+
+    /// Starts the node's one worker, which lives as long as the node.
+    pub fn start_worker<W: Worker>(&mut self, worker: W) -> Result<Inbox<W::Event>> {
+        let (thread, inbox) = worker::spawn(worker)?;
+        self.worker = Some(thread);
+        Ok(inbox)
+    }
+
+    fn drain<T>(&mut self, mut stream: impl Stream<Item = T> + Unpin + 'static, mut receive: impl FnMut(T) + 'static) {
+        self.after_spin(move |_| {
+            while let Some(Some(item)) = stream.next().now_or_never() {
+                receive(item);
+            }
+        });
+    }
+
+    async fn spin(&mut self) -> Result<()> {
+        while !self.worker.as_ref().is_some_and(WorkerThread::has_died) {
+            self.ros.spin_once(SPIN_TIMEOUT);
+            for task in &mut self.tasks {
+                task(&mut self.ros);
+            }
+            tokio::task::yield_now().await;
+        }
+        bail!("the planning thread has died")
+    }
+}
+
+/// A publisher whose failures are logged, since no caller could do more about them.
+#[derive(Clone)]
+pub struct Publisher<M: WrappedTypesupport>(r2r::Publisher<M>);
+
+impl<M: WrappedTypesupport + 'static> Publisher<M> {
+    /// Sends a message.
+    pub fn publish(&self, message: &M) {
+        if let Err(error) = self.0.publish(message) {
+            log::error!("cannot publish a {}: {error}", std::any::type_name::<M>());
+        }
+    }
+
+    /// How many subscriptions are connected.
+    pub fn subscribers(&self) -> usize {
+        self.0.get_inter_process_subscription_count().unwrap_or(0)
+    }
+}
+
+/// Answers a request. A client that has gone away is no reason to stop.
+pub fn respond<S: WrappedServiceTypeSupport + 'static>(request: ServiceRequest<S>, response: S::Response) {
+    if let Err(error) = request.respond(response) {
+        log::warn!("cannot answer a {} request: {error}", std::any::type_name::<S>());
+    }
+}
+
+/// Creates a node, lets `set_up` add its endpoints, and spins it until SIGINT or SIGTERM.
+pub fn run(name: &str, set_up: impl FnOnce(&mut Node) -> Result<()>) -> ExitCode {
+    live(name, set_up).unwrap_or_else(|error| {
+        eprintln!("{name}: cannot start ROS: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn live(name: &str, set_up: impl FnOnce(&mut Node) -> Result<()>) -> Result<ExitCode> {
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut ros = r2r::Node::create(context()?, name, "")?;
+    logging::start(&mut ros)?;
+    let mut node = Node { worker: None, tasks: Vec::new(), ros };
+
+    let outcome = tokio::select! {
+        _ = interrupt.recv() => Ok(()),
+        _ = terminate.recv() => Ok(()),
+        failure = async { set_up(&mut node)?; node.spin().await } => failure,
+    };
+    if let Err(error) = outcome {
+        log::error!("{error:#}");
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// r2r panics if rcl refuses the command line, as it does for a missing parameter file.
+fn context() -> Result<r2r::Context> {
+    let print_panic = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let created = panic::catch_unwind(r2r::Context::create);
+    panic::set_hook(print_panic);
+    Ok(created.map_err(|cause| anyhow!(cause.downcast_ref::<String>().cloned().unwrap_or_default()))??)
+}

@@ -1,0 +1,215 @@
+//! The six parameter services. r2r's own know no ranges and cannot refuse a set as a whole.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use anyhow::{Context, Result, bail};
+use r2r::QosProfile;
+use r2r::rcl_interfaces::{msg, srv};
+
+use super::arguments;
+use super::clock::Clock;
+use super::node::{Node, Publisher};
+use crate::settings::{Descriptor, Value};
+
+const USE_SIM_TIME: Descriptor =
+    Descriptor { name: "use_sim_time", description: "Whether to follow a simulator's /clock.", range: None };
+
+// The constants of rcl_interfaces/ParameterType.
+const BOOL: u8 = 1;
+const INTEGER: u8 = 2;
+const DOUBLE: u8 = 3;
+const STRING: u8 = 4;
+const STRING_ARRAY: u8 = 9;
+
+/// A node's parameters, apart from `use_sim_time`.
+pub trait Parameters: Clone + 'static {
+    /// Every parameter.
+    fn descriptors(&self) -> Vec<Descriptor>;
+    /// A parameter's value.
+    fn get(&self, name: &str) -> Option<Value>;
+    /// Changes a parameter, or says why not.
+    fn set(&mut self, name: &str, value: &Value) -> Result<()>;
+}
+
+/// Overrides `defaults` from the command line, and serves the result.
+///
+/// `apply` sees the first values and every change. If it fails the node does not start, or the
+/// change is refused with that reason.
+pub fn serve<P: Parameters>(
+    node: &mut Node,
+    defaults: P,
+    mut apply: impl FnMut(&P) -> Result<()> + 'static,
+) -> Result<()> {
+    let mut values = Values { own: defaults, use_sim_time: false };
+    for (name, value) in arguments::parameters(&node.ros.namespace()?, &node.ros.name()?)? {
+        match values.get(&name) {
+            Some(_) => values.set(&name, &value)?,
+            None => log::warn!("The parameter {name} is unknown and has no effect"),
+        }
+    }
+    apply(&values.own)?;
+
+    let server = Rc::new(RefCell::new(Server {
+        values,
+        apply: Box::new(apply),
+        node_name: node.ros.fully_qualified_name()?,
+        clock: node.clock(),
+        events: node.publisher("/parameter_events", QosProfile::parameter_events())?,
+    }));
+    offer_services(node, &server)?;
+    node.after_spin(move |ros| {
+        let source = ros.get_time_source();
+        // Each call does nothing if the clock is already in that state.
+        if !server.borrow().values.use_sim_time {
+            source.disable_sim_time();
+        } else if let Err(error) = source.enable_sim_time(ros) {
+            log::error!("Cannot subscribe to /clock: {error}");
+        }
+    });
+    Ok(())
+}
+
+fn offer_services<P: Parameters>(node: &mut Node, shared: &Rc<RefCell<Server<P>>>) -> Result<()> {
+    macro_rules! offer {
+        ($name:literal, $service:ident, |$server:ident, $request:ident| $field:ident: $answer:expr) => {
+            let shared = Rc::clone(shared);
+            node.serve::<srv::$service::Service>($name, move |$request| {
+                let $server = &mut *shared.borrow_mut();
+                srv::$service::Response { $field: $answer }
+            })?;
+        };
+    }
+    offer!("~/list_parameters", ListParameters, |server, request| result: server.list(&request.prefixes));
+    offer!("~/describe_parameters", DescribeParameters, |server, request| descriptors:
+        request.names.iter().map(|name| server.describe(name)).collect());
+    offer!("~/get_parameters", GetParameters, |server, request| values:
+        request.names.iter().map(|name| server.get(name)).collect());
+    offer!("~/get_parameter_types", GetParameterTypes, |server, request| types:
+        request.names.iter().map(|name| server.get(name).type_).collect());
+    offer!("~/set_parameters", SetParameters, |server, request| results:
+        request.parameters.chunks(1).map(|one| server.set(one)).collect());
+    offer!("~/set_parameters_atomically", SetParametersAtomically, |server, request| result:
+        server.set(&request.parameters));
+    Ok(())
+}
+
+#[derive(Clone)]
+struct Values<P> {
+    own: P,
+    use_sim_time: bool,
+}
+
+impl<P: Parameters> Parameters for Values<P> {
+    fn descriptors(&self) -> Vec<Descriptor> {
+        [self.own.descriptors(), vec![USE_SIM_TIME]].concat()
+    }
+
+    fn get(&self, name: &str) -> Option<Value> {
+        if name == USE_SIM_TIME.name { Some(Value::Bool(self.use_sim_time)) } else { self.own.get(name) }
+    }
+
+    fn set(&mut self, name: &str, value: &Value) -> Result<()> {
+        match value {
+            _ if name != USE_SIM_TIME.name => self.own.set(name, value)?,
+            Value::Bool(wanted) => self.use_sim_time = *wanted,
+            _ => bail!("{name} must be true or false, not `{value}`"),
+        }
+        Ok(())
+    }
+}
+
+type Apply<P> = Box<dyn FnMut(&P) -> Result<()>>;
+
+struct Server<P> {
+    values: Values<P>,
+    apply: Apply<P>,
+    node_name: String,
+    clock: Clock,
+    events: Publisher<msg::ParameterEvent>,
+}
+
+impl<P: Parameters> Server<P> {
+    fn list(&self, prefixes: &[String]) -> msg::ListParametersResult {
+        let is_under = |name: &str, prefix: &str| name == prefix || name.starts_with(&format!("{prefix}."));
+        let names = self.values.descriptors().into_iter().map(|descriptor| descriptor.name.to_owned());
+        let wanted = |name: &String| prefixes.is_empty() || prefixes.iter().any(|prefix| is_under(name, prefix));
+        msg::ListParametersResult { names: names.filter(wanted).collect(), prefixes: Vec::new() }
+    }
+
+    fn describe(&self, name: &str) -> msg::ParameterDescriptor {
+        let mut described =
+            msg::ParameterDescriptor { name: name.to_owned(), type_: self.get(name).type_, ..Default::default() };
+        if let Some(known) = self.values.descriptors().into_iter().find(|known| known.name == name) {
+            known.description.clone_into(&mut described.description);
+            match known.range.map(std::ops::RangeInclusive::into_inner) {
+                Some((from, to)) if described.type_ == INTEGER => {
+                    described.integer_range =
+                        vec![msg::IntegerRange { from_value: from as i64, to_value: to as i64, step: 1 }];
+                }
+                Some((from_value, to_value)) => {
+                    described.floating_point_range = vec![msg::FloatingPointRange { from_value, to_value, step: 0.0 }];
+                }
+                None => {}
+            }
+        }
+        described
+    }
+
+    fn get(&self, name: &str) -> msg::ParameterValue {
+        self.values.get(name).map(to_message).unwrap_or_default()
+    }
+
+    fn set(&mut self, changes: &[msg::Parameter]) -> msg::SetParametersResult {
+        let refusal = self.try_set(changes).err().map(|error| format!("{error:#}"));
+        if let Some(reason) = &refusal {
+            log::warn!("Refusing a parameter: {reason}");
+        }
+        msg::SetParametersResult { successful: refusal.is_none(), reason: refusal.unwrap_or_default() }
+    }
+
+    fn try_set(&mut self, changes: &[msg::Parameter]) -> Result<()> {
+        let mut values = self.values.clone();
+        for msg::Parameter { name, value } in changes {
+            values
+                .set(name, &from_message(value).with_context(|| format!("{name} cannot take a value of that type"))?)?;
+        }
+        (self.apply)(&values.own)?;
+        self.values = values;
+
+        let as_stored =
+            |change: &msg::Parameter| msg::Parameter { name: change.name.clone(), value: self.get(&change.name) };
+        self.events.publish(&msg::ParameterEvent {
+            stamp: self.clock.header("").stamp,
+            node: self.node_name.clone(),
+            changed_parameters: changes.iter().map(as_stored).collect(),
+            ..Default::default()
+        });
+        Ok(())
+    }
+}
+
+fn to_message(value: Value) -> msg::ParameterValue {
+    let mut message = msg::ParameterValue::default();
+    match value {
+        Value::Bool(value) => (message.type_, message.bool_value) = (BOOL, value),
+        Value::Integer(value) => (message.type_, message.integer_value) = (INTEGER, value),
+        Value::Double(value) => (message.type_, message.double_value) = (DOUBLE, value),
+        Value::Text(value) => (message.type_, message.string_value) = (STRING, value),
+        Value::List(items) => {
+            (message.type_, message.string_array_value) = (STRING_ARRAY, items.iter().map(Value::to_string).collect());
+        }
+    }
+    message
+}
+
+fn from_message(message: &msg::ParameterValue) -> Option<Value> {
+    Some(match message.type_ {
+        BOOL => Value::Bool(message.bool_value),
+        INTEGER => Value::Integer(message.integer_value),
+        DOUBLE => Value::Double(message.double_value),
+        STRING => Value::Text(message.string_value.clone()),
+        STRING_ARRAY => Value::List(message.string_array_value.iter().map(|item| item.as_str().into()).collect()),
+        _ => return None,
+    })
+}

@@ -1,0 +1,144 @@
+//! The transform tree, filled by the spinning thread and read by the worker.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use nalgebra::{Isometry3, Quaternion, Translation3, UnitQuaternion};
+use r2r::geometry_msgs::msg::{PoseStamped, TransformStamped};
+use r2r::tf2_msgs::msg::TFMessage;
+use transforms::errors::RegistryError;
+use transforms::time::{Stamp, Timestamp};
+use transforms::{Registry, Transform, geometry};
+
+use super::clock::nanoseconds;
+use super::convert;
+use super::node::{LATCHED, LIVE, Node};
+use crate::map::Pose;
+
+const HISTORY: Duration = Duration::from_secs(10);
+const QUEUE: usize = 100;
+/// How far tf2 lets a rotation's squared norm differ from 1.
+const NORM_TOLERANCE: f64 = 0.01;
+
+/// A handle to the tree. Frames are named without a leading slash.
+#[derive(Clone)]
+pub struct Tf(Arc<(Mutex<Tree>, Condvar)>);
+
+struct Tree {
+    registry: Registry,
+    /// Each child frame's parent, and whether that link is static.
+    links: HashMap<String, (String, bool)>,
+    /// Frames already complained about: a bad transform usually comes many times a second.
+    refused: HashSet<String>,
+}
+
+impl Tf {
+    /// Starts listening to `/tf` and `/tf_static`.
+    pub fn listen(node: &mut Node) -> Result<Self> {
+        let tree = Tree { registry: Registry::with_max_age(HISTORY), links: HashMap::new(), refused: HashSet::new() };
+        let tf = Self(Arc::new((Mutex::new(tree), Condvar::new())));
+        for (topic, qos, is_static) in [("/tf_static", LATCHED, true), ("/tf", LIVE, false)] {
+            let tf = tf.clone();
+            node.subscribe(topic, qos.keep_last(QUEUE), move |message: TFMessage| {
+                tf.tree().receive(&message, is_static);
+                tf.0.1.notify_all();
+            })?;
+        }
+
+        // After a simulator restarts, the old transforms would pass for the newest.
+        let (clock, handle, mut before) = (node.clock(), tf.clone(), Duration::ZERO);
+        node.after_spin(move |_| {
+            let now = clock.now();
+            if now < std::mem::replace(&mut before, now) {
+                handle.tree().registry.remove_transforms_before(Timestamp::from_nanos(u64::MAX));
+            }
+        });
+        Ok(tf)
+    }
+
+    /// Whether any transform has named `frame`.
+    pub fn knows(&self, frame: &str) -> bool {
+        self.tree().links.iter().any(|(child, (parent, _))| child == frame || parent == frame)
+    }
+
+    /// Where the frame `source` last was in `target`.
+    pub fn locate(&self, target: &str, source: &str) -> Result<Pose> {
+        Ok(convert::flatten(&self.lookup(target, source, 0, Duration::ZERO)?))
+    }
+
+    /// A pose in the frame `target`, as of its stamp, or the latest transforms if that is zero.
+    /// Waits up to `patience` for transforms that are still on their way.
+    pub fn transform(&self, pose: &PoseStamped, target: &str, patience: Duration) -> Result<Pose> {
+        let local = convert::isometry(&pose.pose)?;
+        let source = frame_name(&pose.header.frame_id);
+        ensure!(!source.is_empty(), "its frame_id is empty, so TF cannot bring it into '{target}'");
+        Ok(convert::flatten(&(self.lookup(target, source, nanoseconds(&pose.header.stamp), patience)? * local)))
+    }
+
+    fn lookup(&self, target: &str, source: &str, stamp: u64, patience: Duration) -> Result<Isometry3<f64>> {
+        if target == source {
+            return Ok(Isometry3::identity());
+        }
+        let missing = |tree: &mut Tree| tree.lookup(target, source, stamp).is_err();
+        let waited = self.0.1.wait_timeout_while(self.tree(), patience, missing);
+        let (tree, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        tree.lookup(target, source, stamp).with_context(|| format!("TF has no transform from '{source}' to '{target}'"))
+    }
+
+    fn tree(&self) -> MutexGuard<'_, Tree> {
+        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A frame's name without the leading slash of ROS 1.
+pub fn frame_name(frame: &str) -> &str {
+    frame.trim_start_matches('/')
+}
+
+impl Tree {
+    fn receive(&mut self, message: &TFMessage, is_static: bool) {
+        for link in &message.transforms {
+            if let Err(error) = self.insert(link, is_static)
+                && self.refused.insert(link.child_frame_id.clone())
+            {
+                let (parent, child) = (&link.header.frame_id, &link.child_frame_id);
+                log::warn!("Ignoring a transform from '{child}' to '{parent}': {error}");
+            }
+        }
+    }
+
+    fn insert(&mut self, link: &TransformStamped, is_static: bool) -> Result<()> {
+        let (parent, child) = (frame_name(&link.header.frame_id), frame_name(&link.child_frame_id));
+        let (t, q) = (&link.transform.translation, &link.transform.rotation);
+        let rotation = geometry::Quaternion::from_wxyz(q.w, q.x, q.y, q.z);
+        if (rotation.norm().powi(2) - 1.0).abs() > NORM_TOLERANCE {
+            bail!("its rotation is not a unit quaternion");
+        }
+        let stamp =
+            if is_static { Stamp::Static } else { Stamp::At(Timestamp::from_nanos(nanoseconds(&link.header.stamp))) };
+        let translation = geometry::Vector3::new(t.x, t.y, t.z);
+        let transform = Transform::new(parent, child, translation, rotation.normalize()?, stamp)?;
+
+        // As in tf2, a frame may change its parent or its topic.
+        let kind = (parent.to_owned(), is_static);
+        if self.links.insert(child.to_owned(), kind.clone()).is_some_and(|old| old != kind) {
+            self.registry.remove_frame(child);
+        }
+        Ok(self.registry.add_transform(transform)?)
+    }
+
+    fn lookup(&self, target: &str, source: &str, stamp: u64) -> Result<Isometry3<f64>, RegistryError> {
+        let time = match stamp {
+            0 => self.registry.latest_common_time(target, source)?.at().unwrap_or(Timestamp::zero()),
+            _ => Timestamp::from_nanos(stamp),
+        };
+        let transform = self.registry.get_transform(target, source, time)?;
+        let (t, q) = (transform.translation(), transform.rotation());
+        Ok(Isometry3::from_parts(
+            Translation3::new(t.x, t.y, t.z),
+            UnitQuaternion::new_normalize(Quaternion::new(q.w, q.x, q.y, q.z)),
+        ))
+    }
+}
