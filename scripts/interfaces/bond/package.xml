@@ -1,0 +1,10 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>bond</name>
+  <version>0.0.0</version>
+  <description>Stand-in for the part of bond that astar_planner uses</description>
+  <maintainer email="maintainers@example.invalid">The astar_planner project</maintainer>
+  <license>Apache-2.0</license>
+  <depend>std_msgs</depend>
+  <member_of_group>rosidl_interface_packages</member_of_group>
+</package>

@@ -1,0 +1,62 @@
+"""Each test gets real planner processes and an rclpy client, in a namespace of its own."""
+
+import ctypes
+import fcntl
+import itertools
+import os
+import socket
+import struct
+
+import pytest
+import rclpy
+from harness import Client, Planner
+from isolation import use_private_domain
+
+CLONE_NEWNET = 0x40000000
+SIOCSIFFLAGS = 0x8914
+IFF_UP = 1
+
+namespaces = (f"/test{number}" for number in itertools.count())
+
+
+def leave_the_network():
+    """Where allowed, which takes root, move to a network namespace that has only loopback."""
+    if ctypes.CDLL(None).unshare(CLONE_NEWNET) == 0:
+        with socket.socket() as control:
+            fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+
+
+@pytest.fixture(scope="session")
+def ros(tmp_path_factory):
+    use_private_domain()
+    leave_the_network()
+    os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("log"))
+    rclpy.init()
+    yield
+    rclpy.shutdown()
+
+
+@pytest.fixture
+def client(ros):
+    client = Client(next(namespaces))
+    yield client
+    client.close()
+
+
+@pytest.fixture
+def start(client, tmp_path):
+    """Start planner_node with these parameters, or another command, and wait until it is connected."""
+    planners = []
+
+    def start(*arguments, command=None, wait=True, **parameters):
+        command = command or Planner.command(client.namespace, arguments, parameters)
+        planners.append(Planner(command, tmp_path / f"planner{len(planners)}.log"))
+        if wait:
+            client.connect()
+        return planners[-1]
+
+    yield start
+    for planner in planners:
+        planner.stop()
+        print(planner.log)
+        assert "panicked" not in planner.log

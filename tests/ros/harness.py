@@ -1,0 +1,191 @@
+"""The planner as a process, and a client that talks to it as RViz and a robot would."""
+
+import contextlib
+import math
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import rclpy
+from ament_index_python.packages import get_package_prefix, get_package_share_path
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped
+from nav_msgs.msg import OccupancyGrid
+from nav_msgs.msg import Path as PathMessage
+from rcl_interfaces.srv import SetParameters
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import Marker, MarkerArray
+
+REPOSITORY = Path(__file__).parents[2]
+CONFIG = get_package_share_path("astar_planner") / "config"
+PATIENCE = 20.0
+LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+VOLATILE = QoSProfile(depth=100)
+
+
+def pose(x, y, yaw=0.0, frame="map"):
+    message = PoseStamped()
+    message.header.frame_id = frame
+    message.pose.position.x, message.pose.position.y = float(x), float(y)
+    turn(message.pose.orientation, yaw)
+    return message
+
+
+def turn(quaternion, yaw):
+    quaternion.z, quaternion.w = math.sin(yaw / 2), math.cos(yaw / 2)
+
+
+def yaw_of(quaternion):
+    return 2 * math.atan2(quaternion.z, quaternion.w)
+
+
+def points(path):
+    return [(pose.pose.position.x, pose.pose.position.y) for pose in path.poses]
+
+
+class Planner:
+    def __init__(self, command, log_file):
+        self.log_file = log_file
+        with log_file.open("w") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
+
+    @staticmethod
+    def command(namespace, arguments, parameters):
+        command = [Path(get_package_prefix("astar_planner")) / "lib/astar_planner/planner_node", "--ros-args"]
+        for rule in (f"__ns:={namespace}", "/tf:=tf", "/tf_static:=tf_static"):
+            command += ["-r", rule]
+        command += arguments
+        for name, value in parameters.items():
+            command += ["-p", f"{name}:={value}"]
+        return command
+
+    @property
+    def log(self):
+        return self.log_file.read_text()
+
+    def lines(self, text):
+        return [line for line in self.log.splitlines() if text in line]
+
+    def stop(self, how=signal.SIGINT):
+        """Signal the whole process group, as a terminal does, and return the exit status."""
+        if self.process.poll() is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.process.pid, how)
+        try:
+            return self.process.wait(PATIENCE)
+        except subprocess.TimeoutExpired:
+            os.killpg(self.process.pid, signal.SIGKILL)
+            raise
+
+
+class Client:
+    def __init__(self, namespace):
+        self.namespace = namespace
+        self.node = rclpy.create_node("client", namespace=namespace)
+        self.executor = SingleThreadedExecutor()
+        self.executor.add_node(self.node)
+        self.publishers = {}
+        self.services = {}
+        self.paths = self.listen(PathMessage, "plan")
+        self.costmaps = self.listen(OccupancyGrid, "astar_planner/costmap")
+        self.markers = None
+
+    def close(self):
+        self.executor.shutdown()
+        self.node.destroy_node()
+
+    def wait(self, condition):
+        """Spin until the condition gives something true, and return that."""
+        deadline = time.monotonic() + PATIENCE
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "timed out"
+            self.executor.spin_once(timeout_sec=0.01)
+        return result
+
+    def idle(self, seconds):
+        end = time.monotonic() + seconds
+        self.wait(lambda: time.monotonic() > end)
+
+    def connect(self):
+        # The node subscribes to goals last.
+        goals = self.publisher(PoseStamped, "goal_pose")
+        self.wait(lambda: goals.get_subscription_count() and self.node.count_publishers(f"{self.namespace}/plan"))
+
+    def listen(self, kind, topic, qos=LATCHED):
+        messages = []
+        self.node.create_subscription(kind, topic, messages.append, qos)
+        return messages
+
+    def publisher(self, kind, topic, qos=VOLATILE):
+        if topic not in self.publishers:
+            self.publishers[topic] = self.node.create_publisher(kind, topic, qos)
+        return self.publishers[topic]
+
+    def send(self, topic, message, qos=VOLATILE):
+        """Publish, once the planner is listening. On loopback, small messages arrive in the order sent."""
+        is_new = topic not in self.publishers
+        publisher = self.publisher(type(message), topic, qos)
+        self.wait(publisher.get_subscription_count)
+        if is_new:
+            # A volatile subscription drops what is sent before it, too, has discovered the publisher.
+            self.idle(0.1)
+        publisher.publish(message)
+
+    def next(self, messages, action):
+        """The first message that follows an action."""
+        count = len(messages)
+        action()
+        return self.wait(lambda: messages[count:])[0]
+
+    def set_map(self, grid, qos=LATCHED):
+        """Publish a map, and return the costmap made of it."""
+        return self.next(self.costmaps, lambda: self.send("map", grid, qos))
+
+    def set_start(self, x, y, frame="map"):
+        estimate = PoseWithCovarianceStamped()
+        estimate.header.frame_id, estimate.pose.pose = frame, pose(x, y).pose
+        self.send("initialpose", estimate)
+
+    def set_transform(self, parent, child, x, y, yaw=0.0, stamp=None, static=False):
+        link = TransformStamped(child_frame_id=child)
+        link.header.frame_id, link.header.stamp = parent, stamp or self.node.get_clock().now().to_msg()
+        link.transform.translation.x, link.transform.translation.y = float(x), float(y)
+        turn(link.transform.rotation, yaw)
+        self.send("tf_static" if static else "tf", TFMessage(transforms=[link]), LATCHED if static else VOLATILE)
+
+    def plan(self, goal):
+        goal = pose(*goal) if isinstance(goal, tuple) else goal
+        return self.next(self.paths, lambda: self.send("goal_pose", goal))
+
+    def watch_markers(self):
+        if self.markers is None:
+            self.markers = self.listen(MarkerArray, "astar_planner/markers")
+        return self.markers
+
+    def shown(self, namespace, number=0):
+        """The marker that RViz would be showing now, if any."""
+        latest = [marker for array in self.watch_markers()[-1:] for marker in array.markers]
+        return next((m for m in latest if (m.ns, m.id, m.action) == (namespace, number, Marker.ADD)), None)
+
+    def wait_for_status(self, text):
+        def status():
+            marker = self.shown("status")
+            return marker and text in (words := " ".join(marker.text.split())) and words
+
+        return self.wait(status)
+
+    def call(self, kind, name, **request):
+        if name not in self.services:
+            self.services[name] = self.node.create_client(kind, f"astar_planner/{name}")
+        self.wait(self.services[name].service_is_ready)
+        response = self.services[name].call_async(kind.Request(**request))
+        self.wait(response.done)
+        return response.result()
+
+    def set_parameter(self, name, value):
+        parameter = Parameter(name, value=value).to_parameter_msg()
+        return self.call(SetParameters, "set_parameters", parameters=[parameter]).results[0]
