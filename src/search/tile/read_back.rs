@@ -1,86 +1,138 @@
 //! Reading cells' costs, and the route, back from a search that kept only tiles' edges.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 
 use super::store::{SIDE, STRIDE, Tile};
-use super::wave::{Wave, within};
+use super::uniform;
+use super::wave::Wave;
 use crate::costmap::CostView;
 use crate::map::Cell;
-use crate::search::{Query, Route, UNREACHED};
+use crate::search::{Query, Route, Source, UNREACHED};
 
 type Rows = [[u32; SIDE]; SIDE];
 
-/// The least costs that a wave has found, with the tiles that were last asked for kept at hand.
+/// The least costs that a wave has found, with the tile that was last asked for kept at hand.
 pub struct CostsSoFar<'a> {
     wave: &'a Wave,
     level: Level,
     costs: CostView<'a>,
-    /// By the parity of column and row, so that the tiles round a corner never displace one another.
-    settled: [Option<(Tile, Rows)>; 4],
+    settled: Option<Tile>,
+    rows: Rows,
+}
+
+/// A route as it grows from the goal.
+struct Trail<'a> {
+    query: &'a Query,
+    cells: Vec<Cell>,
+    /// The last cell, with its cost.
+    tip: Source,
+}
+
+impl Trail<'_> {
+    /// Of equally cheap ways back, the one that keeps this least is taken.
+    fn off_line(&self, cell: Cell) -> u32 {
+        let (start, goal) = (self.query.sources[0].cell, self.query.goal);
+        ((cell.x - start.x) * (goal.y - start.y)).abs_diff((cell.y - start.y) * (goal.x - start.x))
+    }
+
+    /// Goes on to a cell in as straight a line as the allowed steps make.
+    fn extend_to(&mut self, next: Source) {
+        let Cell { x, y } = self.tip.cell;
+        let (dx, dy) = (next.cell.x - x, next.cell.y - y);
+        let diagonals = self.query.steps.directions().len() == Cell::STEPS.len();
+        let steps = if diagonals { dx.abs().max(dy.abs()) } else { dx.abs() + dy.abs() };
+        let share = |total: i32, step: i32| (2 * total.abs() * step + steps) / (2 * steps);
+        self.cells.extend((1..=steps).map(|step| {
+            let across = share(dx, step);
+            let up = if diagonals { share(dy, step) } else { step - across };
+            Cell::new(x + across * dx.signum(), y + up * dy.signum())
+        }));
+        self.tip = next;
+    }
 }
 
 impl<'a> CostsSoFar<'a> {
     pub const fn new(wave: &'a Wave, level: Level, costs: CostView<'a>) -> Self {
-        Self { wave, level, costs, settled: [None; 4] }
+        Self { wave, level, costs, settled: None, rows: [[UNREACHED; SIDE]; SIDE] }
     }
 
-    fn rows(&mut self, tile: Tile) -> &Rows {
-        let kept = &mut self.settled[(tile.x % 2 + tile.y % 2 * 2) as usize];
-        if kept.as_ref().is_some_and(|(kept, _)| *kept != tile) {
-            *kept = None;
+    fn settle(&mut self, tile: Tile) {
+        if self.settled.replace(tile) != Some(tile) {
+            self.rows = self.wave.settle(self.level, self.costs, tile);
         }
-        &kept.get_or_insert_with(|| (tile, self.wave.settle(self.level, self.costs, tile))).1
     }
 
     /// The cost of a cell on the map.
     pub fn at(&mut self, cell: Cell) -> u32 {
         let tile = self.wave.store.owner(cell);
-        let (x, y) = within(tile, cell);
-        self.rows(tile)[y][x]
+        self.settle(tile);
+        let (x, y) = tile.place_of(cell);
+        self.rows[y][x]
     }
 
     /// The route of a finished search, if it reached the goal.
     pub fn route(&mut self) -> Option<Route> {
-        let query = self.wave.query.as_ref()?;
+        let (query, store) = (self.wave.query.as_ref()?, &self.wave.store);
         let cost = Some(self.at(query.goal)).filter(|&cost| cost < UNREACHED)?;
-        let dearest_source = query.sources.iter().map(|source| source.cost).max()?;
-        let (mut cell, mut left) = (query.goal, cost);
-        let mut cells = vec![cell];
-        while left > dearest_source || !query.sources.iter().any(|source| (source.cell, source.cost) == (cell, left)) {
-            (cell, left) = self.step_back(query, cell, left).expect("a cost comes from a source or a neighbour");
-            cells.push(cell);
+        let mut trail = Trail { query, cells: vec![query.goal], tip: Source { cell: query.goal, cost } };
+        while !query.sources.contains(&trail.tip) {
+            let (cell, owner) = (trail.tip.cell, store.owner(trail.tip.cell));
+            let holding = |place: i32, owner: i32| (place - 1).max(0) / STRIDE..owner + 1;
+            let mut tiles = holding(cell.y, owner.y).flat_map(|y| holding(cell.x, owner.x).map(move |x| Tile { x, y }));
+            let leads_back = |tile| match store.find(tile).map(|slot| store.states[slot]).filter(|state| state.expanded)
+            {
+                Some(state) => match state.uniform {
+                    Some(cost) => dispatch!(self.level, simd => self.cross_back(simd, tile, cost, &mut trail)),
+                    None => self.walk_back(tile, &mut trail),
+                },
+                None => false,
+            };
+            assert!(tiles.any(leads_back), "a cost comes from a source or from a tile that holds its cell");
         }
-        cells.reverse();
-        Some(Route { cells, cost })
+        trail.cells.reverse();
+        Some(Route { cells: trail.cells, cost })
     }
 
-    /// The neighbour that a cell's cost came from, with its own cost. Of several, the one nearest the straight line.
-    fn step_back(&mut self, query: &Query, cell: Cell, cost: u32) -> Option<(Cell, u32)> {
-        let (start, goal, costs) = (query.sources[0].cell, query.goal, self.costs);
-        let off_line =
-            |cell: Cell| ((cell.x - start.x) * (goal.y - start.y)).abs_diff((cell.y - start.y) * (goal.x - start.x));
-        let least_step = query.steps.uniform(0).0;
-        let owner = self.wave.store.owner(cell);
+    /// Goes back to an edge of a tile whose cells all cost the same, if the tip's cost came that way.
+    #[inline(always)]
+    fn cross_back<S: Simd>(&self, simd: S, tile: Tile, cost: u8, trail: &mut Trail) -> bool {
         let mut best = None;
-        let mut best_off_line = u32::MAX;
-        for tile_y in (cell.y - 1).max(0) / STRIDE..owner.y + 1 {
-            for tile_x in (cell.x - 1).max(0) / STRIDE..owner.x + 1 {
-                let tile = Tile { x: tile_x, y: tile_y };
-                let (x, y) = within(tile, cell);
-                let rows = self.rows(tile);
-                for &(dx, dy) in query.steps.directions() {
-                    let row = rows.get(y.wrapping_add_signed(dy as isize));
-                    let before = *row.and_then(|row| row.get(x.wrapping_add_signed(dx as isize))).unwrap_or(&UNREACHED);
-                    let neighbour = cell.offset((dx, dy));
-                    if before + least_step <= cost
-                        && query.steps.step(costs, cell, (dx, dy)) == Some(cost - before)
-                        && off_line(neighbour) < best_off_line
-                    {
-                        (best, best_off_line) = (Some((neighbour, before)), off_line(neighbour));
-                    }
-                }
+        for edge in 0..4 {
+            let stored = self.wave.store.edge(tile, edge);
+            let costs = u32x16::load_array_ref(simd, stored);
+            let totals = costs + uniform::distances(simd, trail.query.steps.uniform(cost), tile, edge, trail.tip.cell);
+            let mut lanes = (totals.simd_eq(trail.tip.cost) & costs.simd_lt(trail.tip.cost)).to_bitmask();
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize;
+                let cell = tile.edge_cell(edge, lane);
+                let candidate = (trail.off_line(cell), stored[lane], cell);
+                best = Some(best.map_or(candidate, |best| candidate.min(best)));
+                lanes &= lanes - 1;
             }
         }
-        best
+        best.map(|(_, cost, cell)| trail.extend_to(Source { cell, cost })).is_some()
+    }
+
+    /// Goes back from cell to cell of a tile for as long as the tip's cost came from a neighbour in it.
+    fn walk_back(&mut self, tile: Tile, trail: &mut Trail) -> bool {
+        self.settle(tile);
+        let (steps, first) = (&trail.query.steps, trail.tip);
+        let least_step = steps.uniform(0).0;
+        loop {
+            let (Source { cell, cost }, (x, y)) = (trail.tip, tile.place_of(trail.tip.cell));
+            let leads_here = |&(dx, dy): &(i32, i32)| {
+                let before =
+                    *self.rows.get(y.wrapping_add_signed(dy as isize))?.get(x.wrapping_add_signed(dx as isize))?;
+                let fits = before + least_step <= cost && steps.step(self.costs, cell, (dx, dy)) == Some(cost - before);
+                fits.then_some(Source { cell: cell.offset((dx, dy)), cost: before })
+            };
+            let Some(next) =
+                steps.directions().iter().filter_map(leads_here).min_by_key(|next| trail.off_line(next.cell))
+            else {
+                return trail.tip != first;
+            };
+            trail.cells.push(next.cell);
+            trail.tip = next;
+        }
     }
 }

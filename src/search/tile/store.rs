@@ -30,6 +30,19 @@ impl Tile {
         Window::new(Cell::new(self.x * STRIDE, self.y * STRIDE), SIDE as i32, SIDE as i32)
     }
 
+    /// The column and row within the tile of a cell that it holds.
+    #[inline(always)]
+    pub const fn place_of(self, cell: Cell) -> (usize, usize) {
+        ((cell.x - self.x * STRIDE) as usize, (cell.y - self.y * STRIDE) as usize)
+    }
+
+    /// A cell of an edge, by its lane.
+    #[inline(always)]
+    pub const fn edge_cell(self, edge: usize, lane: usize) -> Cell {
+        let (along, across) = (lane as i32, (edge % 2) as i32 * STRIDE);
+        self.window().min.offset(if edge < 2 { (along, across) } else { (across, along) })
+    }
+
     /// The tile across an edge.
     #[inline(always)]
     pub const fn across(self, edge: usize) -> Self {
@@ -67,6 +80,7 @@ pub struct State {
     /// One bit for each edge that has improved since its last expansion.
     pub improved: u8,
     pub holds_source: bool,
+    pub expanded: bool,
     /// The graded cost of all its cells, once they are known to be alike.
     pub uniform: Option<u8>,
 }
@@ -142,7 +156,14 @@ impl Store {
             return slot;
         }
         self.edges.push(Edges([[UNREACHED; SIDE]; 2]));
-        self.states.push(State { tile, key: u32::MAX, improved: 0, holds_source: false, uniform: None });
+        self.states.push(State {
+            tile,
+            key: u32::MAX,
+            improved: 0,
+            holds_source: false,
+            expanded: false,
+            uniform: None,
+        });
         let index = self.index(tile);
         self.slot_of[index] = self.states.len() as u32;
         self.states.len() - 1

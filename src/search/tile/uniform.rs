@@ -2,15 +2,26 @@
 
 use fearless_simd::{Simd, prelude::*, u32x16};
 
-use super::store::{SIDE, STRIDE};
+use super::store::{SIDE, STRIDE, Tile};
+use crate::map::Cell;
 
 /// The vector 0, 1, ... 15.
 #[inline(always)]
-pub fn lanes<S: Simd>(simd: S) -> u32x16<S> {
+fn lanes<S: Simd>(simd: S) -> u32x16<S> {
     u32x16::load_array(simd, const { [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] })
 }
 
-/// The graded cost of all the tile's cells, if they are alike.
+/// The costs between the cells of an edge and another cell, if every step on the way costs as given.
+#[inline(always)]
+pub fn distances<S: Simd>(simd: S, (straight, diagonal): (u32, u32), tile: Tile, edge: usize, cell: Cell) -> u32x16<S> {
+    let first = tile.edge_cell(edge, 0);
+    let offset = [first.x - cell.x, first.y - cell.y];
+    let along = (lanes(simd).cast_signed() + offset[edge / 2]).unsigned_abs();
+    let across = offset[(edge / 2) ^ 1].unsigned_abs();
+    along.max(across) * straight + along.min(across) * (diagonal - straight)
+}
+
+/// The cost of all the tile's cells, if they are alike.
 #[inline(always)]
 pub fn common_cost(bytes: &[[u8; SIDE]; SIDE]) -> Option<u8> {
     let first = bytes[0][0];

@@ -61,7 +61,7 @@ impl Wave {
                 continue;
             }
             let State { tile, improved, holds_source, uniform, .. } = *state;
-            (state.key, state.improved) = (u32::MAX, 0);
+            (state.key, state.improved, state.expanded) = (u32::MAX, 0, true);
 
             let mut edges = [u32x16::splat(simd, UNREACHED); 4];
             let mut bytes = [[0; SIDE]; SIDE];
@@ -83,7 +83,7 @@ impl Wave {
                 workspace.settle(simd, &query.steps, &bytes, entries, sources_in(query, tile, holds_source));
                 edges = workspace.edges();
                 if tile == goal_tile {
-                    let (x, y) = within(tile, query.goal);
+                    let (x, y) = tile.place_of(query.goal);
                     self.goal_cost = self.goal_cost.min(workspace.lines[0][y].as_slice()[x]);
                 }
             }
@@ -121,12 +121,6 @@ impl Wave {
     }
 }
 
-/// A cell's column and row within a tile that holds it.
-#[inline(always)]
-pub const fn within(tile: Tile, cell: Cell) -> (usize, usize) {
-    ((cell.x - tile.x * STRIDE) as usize, (cell.y - tile.y * STRIDE) as usize)
-}
-
 /// The stored costs of the edges whose bits are set in `which`.
 #[inline(always)]
 fn entries<S: Simd>(simd: S, store: &Store, tile: Tile, which: u8) -> [Option<u32x16<S>>; 4] {
@@ -143,7 +137,7 @@ fn entries<S: Simd>(simd: S, store: &Store, tile: Tile, which: u8) -> [Option<u3
 fn sources_in(query: &Query, tile: Tile, holds_any: bool) -> impl Iterator<Item = (usize, usize, u32)> {
     let candidates = if holds_any { query.sources.as_slice() } else { &[] };
     candidates.iter().filter(move |source| tile.window().contains(source.cell)).map(move |source| {
-        let (x, y) = within(tile, source.cell);
+        let (x, y) = tile.place_of(source.cell);
         (x, y, source.cost)
     })
 }
@@ -169,13 +163,7 @@ fn pass_on<S: Simd>(
         return;
     }
 
-    // `StepCosts::lower_bound` for all the edge's cells at once.
-    let from_goal = [tile.x * STRIDE - query.goal.x, tile.y * STRIDE - query.goal.y];
-    let (axis, end) = (edge / 2, (edge % 2) as i32);
-    let along = (uniform::lanes(simd).cast_signed() + from_goal[axis]).unsigned_abs();
-    let across = (from_goal[axis ^ 1] + end * STRIDE).unsigned_abs();
-    let (straight, diagonal) = query.steps.uniform(0);
-    let estimates = settled + along.max(across) * straight + along.min(across) * (diagonal - straight);
+    let estimates = settled + uniform::distances(simd, query.steps.uniform(0), tile, edge, query.goal);
     let key = improved.select(estimates, u32x16::splat(simd, u32::MAX)).reduce_min();
 
     let slot = store.touch(neighbour);
