@@ -1,6 +1,5 @@
 //! Rounding a polyline's corners.
 
-use super::Ground;
 use crate::map::Point;
 
 /// The shares of the two segments that a curve may take, the roundest first.
@@ -10,7 +9,7 @@ const PIECE_TURN: f64 = 0.02;
 const MAX_PIECES: f64 = 8.0;
 
 /// Replaces each corner of a clear polyline by a quadratic Bézier curve, where one is clear too.
-pub fn round(ground: &Ground, points: &[Point]) -> Vec<Point> {
+pub fn round(points: &[Point], is_clear: impl Fn(Point, Point) -> bool) -> Vec<Point> {
     let mut rounded = vec![points[0]];
     for corner in points.windows(3) {
         let (apex, behind, ahead) = (corner[1], corner[0] - corner[1], corner[2] - corner[1]);
@@ -25,7 +24,7 @@ pub fn round(ground: &Ground, points: &[Point]) -> Vec<Point> {
                     let t = f64::from(piece) / f64::from(pieces);
                     apex + (behind * (1.0 - t).powi(2) + ahead * t.powi(2)) * *share
                 }));
-                rounded[done..].windows(2).all(|piece| ground.is_clear(piece[0], piece[1]))
+                rounded[done..].windows(2).all(|piece| is_clear(piece[0], piece[1]))
             });
         if !is_rounded {
             rounded.truncate(done);

@@ -31,23 +31,34 @@ pub fn pose_spacing(geometry: &Geometry) -> f64 {
 /// Smooths a polyline that touches no blocked cell. The ends stay, and the points come evenly spaced.
 pub fn smooth(ground: &Ground, route: &[Point]) -> Vec<Point> {
     let [first, .., last] = *route else { return route.to_vec() };
-    let geometry = ground.costs.geometry();
-    let is_clear = |a, b| ground.is_clear(a, b);
-    let spacing = (CONTROL_SPACING / geometry.resolution()).max(1.0);
+    let ground = &ground.along(route);
+    let mut route = route.to_vec();
+    let end = route.len() - 1;
+    (route[0], route[end]) = (ground.outside_margin(first), ground.outside_margin(last));
 
-    let mut points = route.to_vec();
-    (points[0], points[route.len() - 1]) = (ground.outside_margin(first), ground.outside_margin(last));
+    // Costs nearly always keep a path off walls, so checking every stage is left for a second try.
+    let is_clear = |a, b| ground.is_clear(a, b);
+    let mut points = smooth_where(ground, &route, |_, _| true);
+    if !points.windows(2).all(|pair| is_clear(pair[0], pair[1])) {
+        points = smooth_where(ground, &route, is_clear);
+    }
+    let end = points.len() - 1;
+    (points[0], points[end]) = (first, last);
+    points
+}
+
+fn smooth_where(ground: &Ground, route: &[Point], is_clear: impl Fn(Point, Point) -> bool + Copy) -> Vec<Point> {
+    let geometry = ground.costs.geometry();
+    let spacing = (CONTROL_SPACING / geometry.resolution()).max(1.0);
+    let mut points = resample(route, spacing, is_clear);
     // Short cuts overshoot the corner that ends them; those from the other end take up the slack.
     for _ in 0..2 {
-        points = straighten::straighten(ground, &resample(&points, spacing, is_clear));
+        points = straighten::straighten(ground, &points, is_clear);
         points.reverse();
+        points = resample(&points, spacing, is_clear);
     }
-    points = relax::relax(ground, resample(&points, spacing, is_clear));
-    points = resample(&corners::round(ground, &points), pose_spacing(geometry), is_clear);
-    points[0] = first;
-    points.pop();
-    points.push(last);
-    points
+    points = relax::relax(ground, &points, is_clear);
+    resample(&corners::round(&points, is_clear), pose_spacing(geometry), is_clear)
 }
 
 /// Poses in the map's frame that face along the path. A lone point faces along the x axis.

@@ -12,26 +12,19 @@ const BENDING_LENGTH: f64 = 0.35;
 const FEELER: f64 = 0.05;
 /// For each round, the length in metres over which a pull moves the band. Short ones settle it.
 const ROUNDS: [f64; 8] = [1.5, 1.5, 1.0, 1.0, 0.7, 0.5, 0.35, 0.25];
+/// How far to either side, in metres, a straight stretch must be free for its points to be left out.
+const OPEN_WIDTH: f64 = 0.2;
 
-/// Relaxes a clear polyline into another. The ends stay.
-pub fn relax(ground: &Ground, points: Vec<Point>) -> Vec<Point> {
-    if points.len() < 3 {
-        return points;
-    }
-    // Costs nearly always keep the band off walls, so checking each round is left for a second try.
-    let relaxed = settle(ground, points.clone(), false);
-    if relaxed.windows(2).all(|pair| ground.is_clear(pair[0], pair[1])) {
-        relaxed
-    } else {
-        settle(ground, points, true)
-    }
-}
-
-fn settle(ground: &Ground, mut points: Vec<Point>, checked: bool) -> Vec<Point> {
+/// Relaxes a clear, evenly spaced polyline into another. The ends stay.
+pub fn relax(ground: &Ground, points: &[Point], is_clear: impl Fn(Point, Point) -> bool + Copy) -> Vec<Point> {
     let resolution = ground.costs.geometry().resolution();
     // On a coarse map, lengths keep their proportion to the cells.
     let cells = |metres: f64| metres / resolution.min(super::CONTROL_SPACING);
     let feeler = cells(FEELER).max(0.5);
+    let mut points = thin_out(ground, points, cells(OPEN_WIDTH));
+    if points.len() < 3 {
+        return points;
+    }
     let mut band = Band::default();
     let mut moved = points.clone();
     for reach in ROUNDS {
@@ -40,20 +33,37 @@ fn settle(ground: &Ground, mut points: Vec<Point>, checked: bool) -> Vec<Point> 
         for ((moved, point), node) in moved.iter_mut().zip(&points).zip(&band.nodes) {
             *moved = point + node.normal * node.force.clamp(-2.0 * feeler, 2.0 * feeler);
         }
-        if checked {
-            undo_collisions(ground, &points, &mut moved);
-        }
+        undo_collisions(&points, &mut moved, is_clear);
         std::mem::swap(&mut points, &mut moved);
     }
     points
 }
 
+/// Leaves out points of straight stretches in the open: ever more of them, away from any bend or cost.
+fn thin_out(ground: &Ground, points: &[Point], open_width: f64) -> Vec<Point> {
+    let is_idle = |index: usize| {
+        let (behind, ahead) = (points[index] - points[index - 1], points[index + 1] - points[index]);
+        let side = Vector::new(-ahead.y, ahead.x) * (open_width / ahead.norm());
+        behind.perp(&ahead).abs() < 1e-9 * behind.dot(&ahead)
+            && [-side, Vector::zeros(), side].iter().all(|side| ground.is_free(points[index] + side))
+    };
+    let last = points.len() - 1;
+    let mut kept = vec![points[0]];
+    let mut from = 0;
+    for to in (1..=last).filter(|&index| index == last || !is_idle(index)) {
+        let is_kept = |index: &usize| (index - from).min(to - index).count_ones() <= 1;
+        kept.extend((from + 1..=to).filter(is_kept).map(|index| points[index]));
+        from = to;
+    }
+    kept
+}
+
 /// Moves points back until every segment is clear.
-fn undo_collisions(ground: &Ground, before: &[Point], moved: &mut [Point]) {
+fn undo_collisions(before: &[Point], moved: &mut [Point], is_clear: impl Fn(Point, Point) -> bool) {
     let mut index = 0;
     while index + 1 < moved.len() {
         let pair = index..index + 2;
-        if moved[pair.clone()] == before[pair.clone()] || ground.is_clear(moved[index], moved[index + 1]) {
+        if is_clear(moved[index], moved[index + 1]) || moved[pair.clone()] == before[pair.clone()] {
             index += 1;
         } else {
             moved[pair.clone()].copy_from_slice(&before[pair]);

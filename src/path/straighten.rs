@@ -6,18 +6,21 @@ use crate::map::Point;
 /// Replaces stretches of a clear polyline by straight lines that come no nearer to walls on the whole.
 ///
 /// Comparing total costs instead would spend the length saved on a long line on grazing an obstacle.
-pub fn straighten(ground: &Ground, points: &[Point]) -> Vec<Point> {
+pub fn straighten(ground: &Ground, points: &[Point], is_clear: impl Fn(Point, Point) -> bool) -> Vec<Point> {
     let mut exposure = vec![0.0];
     exposure.extend(points.windows(2).scan(0.0, |sum, pair| {
-        *sum += ground.exposure(pair[0], pair[1]);
+        *sum += ground.exposure(pair[0], pair[1], f64::INFINITY);
         Some(*sum)
     }));
     let mut kept = vec![points[0]];
     let (mut from, last) = (0, points.len() - 1);
     while from < last {
-        let is_no_worse =
-            |to: usize| ground.exposure(points[from], points[to]) <= (exposure[to] - exposure[from]) * (1.0 + 1e-9);
-        let is_clear = |to: usize| ground.is_clear(points[from], points[to]);
+        let is_no_worse = |to: usize| {
+            let budget = (exposure[to] - exposure[from]) * (1.0 + 1e-9);
+            // What a line runs into is mostly near its far end.
+            ground.exposure(points[to], points[from], budget) <= budget
+        };
+        let is_clear = |to: usize| is_clear(points[from], points[to]);
         // The exact check is the slower one, and seldom fails where the sampled one passed.
         let mut to = furthest(from + 1, last, is_no_worse);
         if to > from + 1 && !is_clear(to) {

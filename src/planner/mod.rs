@@ -150,6 +150,7 @@ fn set_ends(poses: &mut [Pose], request: &Request, goal_moved: bool, settings: &
 fn unknown_length(costs: CostView, points: &[Point]) -> f64 {
     // Truncating is flooring on the map, and much quicker.
     let is_unknown = |point: Point| costs.cost(Cell::new(point.x as i32, point.y as i32)) == UNKNOWN;
-    let crossing = points.windows(2).filter(|pair| is_unknown(pair[1]));
+    // A pose may lie on the very corner of a cell that the path does not enter.
+    let crossing = points.windows(2).filter(|pair| is_unknown(pair[1]) && is_unknown(pair[0].lerp(&pair[1], 0.999)));
     crossing.map(|pair| (pair[1] - pair[0]).norm()).sum::<f64>() * costs.geometry().resolution()
 }

@@ -1,8 +1,8 @@
 //! The planner's promises, on random maps and on real ones.
 
-use astar_planner::map::{Cell, Point, Vector, closest_on_segment};
+use astar_planner::map::{Cell, Point, Pose, Vector, closest_on_segment};
 use astar_planner::path;
-use astar_planner::planner::{Explanation, Failure, Note, invalid_poses};
+use astar_planner::planner::{Explanation, Failure, Note, Request, invalid_poses};
 use astar_planner::settings::{Connectivity, Settings};
 use fastrand::Rng;
 use proptest::prelude::*;
@@ -37,6 +37,18 @@ fn check_against_flood_fill(world: &mut World, rng: &mut Rng, [from, to]: [Cell;
             assert!(joined);
             assert_eq!([plan.poses[0].position, plan.poses.last().unwrap().position], [start, goal]);
             world.assert_drivable(&plan.poses);
+            let route = Settings { smooth: false, ..world.settings.clone() };
+            let route =
+                world.planner.plan(world.costmap.view(), &Request::new(start, goal), &route, &|| false).unwrap();
+            // From an end that is off its cell's centre, even the route may clip an unknown neighbour.
+            let is_near_end = |pose: &&Pose| {
+                [start, goal].iter().any(|end| (pose.position - end).norm() < 2.0 * geometry.resolution())
+            };
+            let is_unknown = |pose: &Pose| world.costmap.view().cost(geometry.cell_at(pose.position).unwrap()) == 255;
+            let is_on_corner =
+                |pose: &Pose| geometry.to_grid(pose.position).iter().all(|value| (value - value.round()).abs() < 1e-5);
+            let strays = plan.poses.iter().filter(|pose| !is_near_end(pose) && !is_on_corner(pose)).any(is_unknown);
+            assert!(!strays || !route.notes.is_empty(), "smoothing led into unknown space");
         }
         Err(error) => assert!(!joined && error.failure == Failure::NoValidPath, "{error}"),
     }
