@@ -59,3 +59,20 @@ fn values_outside_a_section_are_an_error() {
         read("astar_planner:\n  robot_radius: 0.3").unwrap_err().contains("`astar_planner/robot_radius` is not under")
     );
 }
+
+#[test]
+fn the_manual_lists_every_setting_with_its_default_and_range() {
+    let rows = include_str!("../../docs/settings.md").lines().filter(|line| line.starts_with("| `"));
+    let listed: Vec<Vec<_>> = rows
+        .map(|row| row.split('|').skip(1).take(3).map(|field| field.trim().trim_matches('`').to_owned()).collect())
+        .collect();
+    let actual = Settings::DESCRIPTORS.iter().map(|setting| {
+        let range = setting.range.as_ref().map(|range| format!("{} to {}", range.start(), range.end()));
+        vec![
+            setting.name.to_owned(),
+            Settings::default().get(setting.name).unwrap().to_string(),
+            range.unwrap_or_default(),
+        ]
+    });
+    assert_eq!(listed, actual.collect::<Vec<_>>());
+}
