@@ -27,7 +27,8 @@ fn parse(text: &str) -> Result<Vec<Request>> {
         let mut rows = reader.into_records();
         let Some(header) = rows.find_map(|row| Header::new(&row.ok()?, delimiter != b',')) else { continue };
         let header = header?;
-        let is_blank = |row: &StringRecord| row.iter().all(str::is_empty) || row[0].starts_with('#');
+        // With the space, because a spreadsheet's errors, such as `#N/A`, must not drop their rows.
+        let is_blank = |row: &StringRecord| row.iter().all(str::is_empty) || row[0].starts_with("# ");
         let request = |row: StringRecord| {
             header.request(&row).with_context(|| format!("line {}", row.position().map_or(0, csv::Position::line)))
         };

@@ -142,6 +142,7 @@ fn a_doubtful_query_file_is_refused_by_line() {
         ("1,1,2,2\n1,1,2,x", "line 3: goal_y"),
         ("1,5,1,5,2,5,2,5", "line 2: 8 values"),
         ("1,1,2", "goal_y is missing"),
+        ("#N/A,1,2,2", "not `#N/A`"),
     ] {
         folder.write("queries.csv", format!("start_x,start_y,goal_x,goal_y\n{rows}"));
         let run = folder.astar("plan --queries queries.csv");
