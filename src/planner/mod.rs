@@ -3,6 +3,7 @@
 mod escape;
 mod explain;
 mod leg;
+mod nav2_codes;
 mod outcome;
 mod request;
 mod steadiness;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 
 pub use explain::Explanation;
 use explain::Impasse;
+pub use nav2_codes::Nav2Code;
 pub use outcome::{Failure, Note, Place, Plan, PlanError};
 pub use request::{Endpoint, MAX_WAYPOINTS, Request};
 use steadiness::OldRoute;
