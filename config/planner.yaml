@@ -30,5 +30,12 @@
     route_switch_margin: 0.05               # a replan changes route only for one this much cheaper
     smooth: true                            # false gives the centres of the route's cells
     use_final_approach_orientation: false   # the last pose faces along the path, not as the goal does
-    connectivity: 8                         # 4 forbids diagonal steps
     max_planning_time: 5.0                  # seconds
+
+    # The search.
+    algorithm: astar                        # or cell by cell: classic, dijkstra, bfs, greedy, local
+    connectivity: 8                         # 4 forbids diagonal steps
+    heuristic: octile                       # for classic, greedy and local; or euclidean, manhattan, blend
+    heuristic_weight: 1.0
+    heuristic_blend: 0.5                    # Manhattan's share of blend
+    shuffle_seed: 0                         # unless 0, bfs takes neighbours in random order

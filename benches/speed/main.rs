@@ -1,6 +1,7 @@
 //! Speed beside a peer in the same run, as Markdown tables: `cargo bench --bench speed [-- TABLE [ROW]]`.
 
 mod case;
+mod classic;
 mod maps;
 mod peer;
 mod plans;
@@ -9,12 +10,17 @@ mod plans;
 struct Filter(Vec<String>);
 
 impl Filter {
-    fn wants(&self, table: &str, row: &str) -> bool {
-        self.0.iter().zip([table, row]).all(|(wanted, name)| name.contains(wanted))
+    fn wants_row(&self, name: &str) -> bool {
+        self.0.get(1).is_none_or(|wanted| name.contains(wanted))
     }
 }
 
 fn main() {
     let filter = Filter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect());
-    plans::table(&filter);
+    for (name, table) in [("plans", plans::table as fn(&Filter)), ("classic", classic::table)] {
+        if filter.0.first().is_none_or(|wanted| name.contains(wanted)) {
+            println!("\n## {name}\n");
+            table(&filter);
+        }
+    }
 }

@@ -19,7 +19,7 @@ pub fn table(filter: &Filter) {
     );
     println!("|---|---|---|---|---|---|---|---|---|");
     let row = |name: &str, make: &dyn Fn() -> Option<OccupancyGrid>, settings| {
-        if filter.wants("plans", name) {
+        if filter.wants_row(name) {
             match make() {
                 Some(map) => measure(name, &Case::new(name, map, settings)),
                 None => println!("| {name} | skipped: no ../shared |"),

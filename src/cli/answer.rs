@@ -10,6 +10,8 @@ use crate::costmap::CostView;
 use crate::map::Point;
 use crate::path;
 use crate::planner::{Explanation, Plan, PlanError, Planner, Request};
+use crate::render::Picture;
+use crate::search::Trace;
 use crate::settings::Settings;
 
 pub struct Answer {
@@ -54,6 +56,12 @@ impl Answer {
             (Err(error), None) => Err(error),
         };
         Self { outcome, tightest: explanation.as_ref().and_then(Explanation::point), planning_ms }
+    }
+
+    /// The outcome as a picture, with no caption.
+    pub fn picture<'a>(&'a self, trace: &'a Trace, stops: &'a [Point]) -> Picture<'a> {
+        let path = self.outcome.as_ref().map_or(&[][..], |(plan, _)| &plan.poses);
+        Picture { trace: Some(trace), path, stops, tightest: self.tightest, ..Picture::default() }
     }
 
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {

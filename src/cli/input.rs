@@ -13,7 +13,7 @@ use crate::settings::Settings;
 
 #[derive(Args)]
 pub struct MapArgs {
-    /// A map YAML file [default: the demo map]
+    /// A map YAML file or a Moving AI .map file [default: the demo map]
     map: Option<PathBuf>,
     #[command(flatten)]
     settings: SettingFlags,
@@ -21,7 +21,11 @@ pub struct MapArgs {
 
 impl MapArgs {
     pub fn load(&self) -> Result<(Costmap, Settings)> {
-        let settings = self.settings.resolve()?;
+        self.load_over(Settings::default())
+    }
+
+    pub fn load_over(&self, defaults: Settings) -> Result<(Costmap, Settings)> {
+        let settings = self.settings.resolve(defaults)?;
         let map = self.map.as_deref().map_or_else(|| Ok(OccupancyGrid::demo()), OccupancyGrid::load)?;
         Ok((Costmap::new(map, &settings)?, settings))
     }

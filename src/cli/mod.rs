@@ -1,24 +1,27 @@
 //! The `astar` command.
 
 mod answer;
+mod compare;
 mod input;
 mod plan;
 mod queries;
+mod scenario;
 mod setting_flags;
 
-use std::io::Write;
+use std::io::{BufWriter, Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use image::{DynamicImage, ImageFormat};
+use image::{DynamicImage, ImageFormat, ImageResult};
 use input::MapArgs;
 
 use crate::render;
 
 const COULD_NOT_PLAN: u8 = 1;
 const BAD_INPUT: u8 = 2;
+const OUTPUT_BUFFER: usize = 1 << 16;
 
 /// Plans paths on occupancy grids, without ROS.
 #[derive(Parser)]
@@ -32,6 +35,10 @@ struct Arguments {
 enum Command {
     /// Plan a path, or one for each row of a CSV file
     Plan(plan::PlanArgs),
+    /// Run every algorithm on one query, unsmoothed unless asked
+    Compare(compare::CompareArgs),
+    /// Check a Moving AI scenario against its published lengths, for a point robot unless asked
+    Scenario(scenario::ScenarioArgs),
     /// Write the inflated costs, 0 to 255, as a grey image
     Costmap {
         /// The PNG file to write
@@ -57,15 +64,26 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<ExitCode> {
-    match command {
-        Command::Plan(arguments) => arguments.run(),
+    let mut out = BufWriter::with_capacity(OUTPUT_BUFFER, std::io::stdout().lock());
+    let status = match command {
+        Command::Plan(arguments) => arguments.run(&mut out)?,
+        Command::Compare(arguments) => arguments.run(&mut out)?,
+        Command::Scenario(arguments) => arguments.run(&mut out)?,
         Command::Costmap { out, map } => {
-            save_png(render::raw_costs(map.load()?.0.view()), &out)?;
-            Ok(ExitCode::SUCCESS)
+            save_png(render::raw_costs(map.load()?.0.view()), &out).map(|()| ExitCode::SUCCESS)?
         }
-    }
+    };
+    out.flush()?;
+    Ok(status)
+}
+
+/// Encodes first, so that a failure there leaves no broken file.
+fn save(path: &Path, encode: impl FnOnce(&mut Cursor<Vec<u8>>) -> ImageResult<()>) -> Result<()> {
+    let mut bytes = Cursor::default();
+    encode(&mut bytes)?;
+    std::fs::write(path, bytes.into_inner()).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn save_png(image: impl Into<DynamicImage>, path: &Path) -> Result<()> {
-    image.into().save_with_format(path, ImageFormat::Png).with_context(|| format!("cannot write {}", path.display()))
+    save(path, |png| image.into().write_to(png, ImageFormat::Png))
 }

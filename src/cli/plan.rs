@@ -1,6 +1,6 @@
 //! `astar plan`.
 
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -9,12 +9,11 @@ use clap::Args;
 
 use super::answer::Answer;
 use super::input::{MapArgs, RequestArgs};
-use super::{COULD_NOT_PLAN, queries, save_png};
+use super::{COULD_NOT_PLAN, queries, save, save_png};
 use crate::planner::Planner;
 use crate::render::Picture;
 
 const PICTURE_SIDE: u32 = 1200;
-const OUTPUT_BUFFER: usize = 1 << 16;
 
 #[derive(Args)]
 pub struct PlanArgs {
@@ -26,22 +25,22 @@ pub struct PlanArgs {
     /// Draw the search and the path
     #[arg(long, value_name = "F.png")]
     picture: Option<PathBuf>,
+    /// Animate the search as it grows
+    #[arg(long, value_name = "F.gif")]
+    animation: Option<PathBuf>,
     /// Plan for each row of a CSV file, and print a line of JSON for each
-    #[arg(long, value_name = "F.csv", conflicts_with_all = ["start", "goal", "via", "picture"])]
+    #[arg(long, value_name = "F.csv", conflicts_with_all = ["start", "goal", "via", "picture", "animation"])]
     queries: Option<PathBuf>,
     #[command(flatten)]
     map: MapArgs,
 }
 
 impl PlanArgs {
-    pub fn run(&self) -> Result<ExitCode> {
-        let mut out = BufWriter::with_capacity(OUTPUT_BUFFER, io::stdout().lock());
-        let status = match &self.queries {
-            Some(file) => self.plan_all(file, &mut out)?,
-            None => self.plan_one(&mut out)?,
-        };
-        out.flush()?;
-        Ok(status)
+    pub fn run(&self, out: &mut impl Write) -> Result<ExitCode> {
+        match &self.queries {
+            Some(file) => self.plan_all(file, out),
+            None => self.plan_one(out),
+        }
     }
 
     fn plan_all(&self, file: &Path, out: &mut impl Write) -> Result<ExitCode> {
@@ -65,15 +64,15 @@ impl PlanArgs {
             writeln!(out, "{answer}")?;
         }
 
-        if let Some(file) = &self.picture {
-            let picture = Picture {
-                trace: Some(&planner.trace(costs)),
-                path: answer.outcome.as_ref().map_or(&[], |(plan, _)| &plan.poses),
-                stops: &[&[request.start.position], request.via.as_slice(), &[request.goal.position]].concat(),
-                tightest: answer.tightest,
-                caption: &answer.to_string(),
-            };
-            save_png(picture.draw(costs, picture.crop(costs), PICTURE_SIDE), file)?;
+        if self.picture.is_some() || self.animation.is_some() {
+            let (trace, stops, caption) = (planner.trace(costs), request.stops(), answer.to_string());
+            let picture = Picture { caption: &caption, ..answer.picture(&trace, &stops) };
+            if let Some(file) = &self.picture {
+                save_png(picture.draw(costs, picture.crop(costs), PICTURE_SIDE), file)?;
+            }
+            if let Some(file) = &self.animation {
+                save(file, |gif| picture.animate(costs, |progress| planner.trace_at(costs, progress), gif))?;
+            }
         }
         Ok(if answer.outcome.is_ok() { ExitCode::SUCCESS } else { COULD_NOT_PLAN.into() })
     }

@@ -21,9 +21,8 @@ pub struct SettingFlags {
 }
 
 impl SettingFlags {
-    /// The defaults, overridden by the file and then by the flags.
-    pub fn resolve(&self) -> Result<Settings> {
-        let mut settings = Settings::default();
+    /// These settings, overridden by the file and then by the flags.
+    pub fn resolve(&self, mut settings: Settings) -> Result<Settings> {
         if let Some(path) = &self.file {
             apply_file(&ParameterFile::read(path)?, &mut settings).with_context(|| path.display().to_string())?;
         }

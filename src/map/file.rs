@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use image::{DynamicImage, ImageDecoder, ImageReader};
 use yaml_serde::Value;
 
-use super::{Geometry, MapError, OccupancyGrid, Pose};
+use super::{Geometry, MapError, OccupancyGrid, Pose, moving_ai};
 use crate::text;
 
 /// The grey that `map_saver` writes for unexplored cells.
@@ -31,14 +31,16 @@ struct Description {
 }
 
 impl OccupancyGrid {
-    /// Reads a `map_server` YAML file and its PGM, PNG or BMP image.
+    /// Reads a `map_server` YAML file and its PGM, PNG or BMP image, or a Moving AI `.map` file.
     ///
     /// # Errors
     /// If either file is missing or broken. The error names the file and the cause.
     pub fn load(path: &Path) -> Result<Self, MapError> {
-        let blame = |path: &Path, cause: Box<dyn Error>| MapError::File { path: path.into(), cause: cause.to_string() };
-        let description = Description::read(path).map_err(|cause| blame(path, cause))?;
-        description.load_image().map_err(|cause| blame(&description.image, cause))
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map")) {
+            return moving_ai::read_map(path).map_err(|cause| MapError::in_file(path, cause));
+        }
+        let description = Description::read(path).map_err(|cause| MapError::in_file(path, cause))?;
+        description.load_image().map_err(|cause| MapError::in_file(&description.image, cause))
     }
 }
 
@@ -160,10 +162,15 @@ fn finite(key: &str, text: &str) -> Result<f64, String> {
 /// The image as named or, for a map that has moved from another computer, the one beside the YAML file.
 fn find_image(yaml: &Path, name: &str) -> PathBuf {
     let named = yaml.with_file_name("").join(name);
-    let beside = yaml.with_file_name(name.rsplit(['/', '\\']).next().unwrap_or(name));
+    let beside = yaml.with_file_name(file_name(name));
     if named.exists() || !beside.is_file() {
         return named;
     }
     log::info!("{}: {name} does not exist, so {} is used", yaml.display(), beside.display());
     beside
+}
+
+/// The last part of a path from any system.
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

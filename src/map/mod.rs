@@ -5,11 +5,13 @@ mod demo;
 mod file;
 mod geometry;
 mod grid;
+mod moving_ai;
 
 pub use cell_set::{CellSet, Run};
 pub use demo::{DEMO_GOAL, DEMO_START};
 pub use geometry::{Cell, Geometry, MAX_SIDE, Point, Pose, Vector, Window, closest_on_segment};
 pub use grid::OccupancyGrid;
+pub use moving_ai::Scenario;
 
 /// Why a map, or an update to one, was refused.
 #[derive(Debug, thiserror::Error)]
@@ -25,4 +27,10 @@ pub enum MapError {
         /// What is wrong with it.
         cause: String,
     },
+}
+
+impl MapError {
+    fn in_file(path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
+        Self::File { path: path.into(), cause: cause.to_string() }
+    }
 }

@@ -81,7 +81,12 @@ impl Planner {
 
     pub(super) fn search(&mut self, scene: &Scene, sources: &[Source], goal: Cell) -> Result<Route, NoRoute> {
         self.searched = true;
-        self.search.search(scene.costs, &Query { steps: scene.steps, sources: sources.to_vec(), goal }, scene.limits)
+        self.search.search(
+            scene.costs,
+            &Query { steps: scene.steps, sources: sources.to_vec(), goal },
+            &scene.method,
+            scene.limits,
+        )
     }
 
     /// The route to a stop or, if the robot cannot stand there, to the nearest cell that it can reach.

@@ -24,13 +24,13 @@ pub use validity::invalid_poses;
 use crate::costmap::{CostView, UNKNOWN};
 use crate::map::{Cell, Point, Pose};
 use crate::path::{self, Ground};
-use crate::search::{FREE_STEP, Limits, StepCosts, TileSearch, Trace};
-use crate::settings::Settings;
+use crate::search::{AnySearch, FREE_STEP, Limits, Method, StepCosts, Trace};
+use crate::settings::{Algorithm, Settings};
 
 /// The planner. Keep one and reuse it: its memory serves the next request.
 #[derive(Debug, Default)]
 pub struct Planner {
-    search: TileSearch,
+    search: AnySearch,
     /// Whether the last request got as far as a search.
     searched: bool,
     impasse: Option<Impasse>,
@@ -43,6 +43,7 @@ struct Scene<'a> {
     costs: CostView<'a>,
     settings: &'a Settings,
     steps: StepCosts,
+    method: Method,
     ground: Ground<'a>,
     limits: Limits<'a>,
 }
@@ -83,10 +84,19 @@ impl Planner {
         settings.validate().map_err(|error| Failure::BadInput.because(error))?;
         request.check(geometry)?;
         let limits = Limits { deadline: Some(began + Duration::from_secs_f64(settings.max_planning_time)), cancelled };
-        let scene =
-            Scene { costs, settings, steps: StepCosts::new(settings), ground: Ground::new(costs, settings), limits };
+        let method = Method::new(settings);
+        let scene = Scene {
+            costs,
+            settings,
+            method,
+            steps: StepCosts::new(settings),
+            ground: Ground::new(costs, settings),
+            limits,
+        };
 
-        let old_routes = std::mem::take(&mut self.old_routes);
+        // Whoever picks another search wants to see its own route.
+        let is_steady = settings.algorithm == Algorithm::Astar;
+        let old_routes: Vec<_> = self.old_routes.drain(..).filter(|_| is_steady).collect();
         let mut points = vec![geometry.to_grid(request.start.position)];
         let (mut notes, mut routes, mut cost, mut moved) = (Vec::new(), Vec::new(), 0.0, false);
         let legs = request.places().zip(request.places().skip(1));
@@ -104,10 +114,11 @@ impl Planner {
             points.extend(&leg.points[1..]);
             cost += f64::from(leg.route.cost);
             moved = leg.moved;
-            routes.push(OldRoute::new(costs, stops[1].1, &leg.route));
+            routes.extend(is_steady.then(|| OldRoute::new(costs, stops[1].1, &leg.route)));
         }
         self.old_routes = routes;
 
+        notes.extend(method.caveat().map(Note::MayNotBeCheapest));
         let unknown = unknown_length(costs, &points);
         notes.extend((unknown > 0.0).then_some(Note::CrossesUnknown(unknown)));
         let mut poses = path::poses(geometry, &points);
@@ -127,10 +138,15 @@ impl Planner {
 
     /// The open and closed cells of the last request's last search, on these same costs.
     pub fn trace(&self, costs: CostView) -> Trace {
-        if self.searched { self.search.trace(costs) } else { Trace::default() }
+        self.trace_at(costs, 1.0)
     }
 
-    /// How many tiles the last search touched: a measure of its work that does not depend on the machine.
+    /// That search's cells when it had got this far, from 0 to 1, for a replay.
+    pub fn trace_at(&self, costs: CostView, progress: f64) -> Trace {
+        if self.searched { self.search.trace(costs, progress) } else { Trace::default() }
+    }
+
+    /// How many tiles the last `astar` search touched: a measure of its work that does not depend on the machine.
     pub fn tiles_touched(&self) -> usize {
         if self.searched { self.search.tiles_touched() } else { 0 }
     }

@@ -74,6 +74,8 @@ pub enum Note {
     CrossesUnknown(f64),
     /// A replan kept its route although another is cheaper, by this fraction.
     KeptRoute(f64),
+    /// The search does not guarantee the cheapest route, for this reason.
+    MayNotBeCheapest(&'static str),
 }
 
 impl fmt::Display for Note {
@@ -85,6 +87,7 @@ impl fmt::Display for Note {
             Self::Moved { place, from, to, distance } => {
                 write!(f, "{place} is {}; moved it {distance:.2} m to {}", unfit(*from), At(*to))
             }
+            Self::MayNotBeCheapest(reason) => write!(f, "the route may not be the cheapest: {reason}"),
             Self::CrossesUnknown(length) => write!(f, "the path crosses {length:.2} m of unknown space"),
             Self::KeptRoute(saving) => write!(f, "kept the previous route; another is {:.1} % cheaper", 100.0 * saving),
         }

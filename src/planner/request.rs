@@ -45,6 +45,11 @@ impl Request {
         Self { start: start.into(), via: Vec::new(), goal: goal.into() }
     }
 
+    /// The positions of the start, the waypoints and the goal.
+    pub fn stops(&self) -> Vec<Point> {
+        self.places().map(|(_, end)| end.position).collect()
+    }
+
     /// The start, the waypoints and the goal, in order.
     pub(super) fn places(&self) -> impl Iterator<Item = (Place, Endpoint)> {
         let waypoints = self.via.iter().enumerate().map(|(index, &position)| (Place::Waypoint(index), position.into()));

@@ -1,5 +1,6 @@
 //! Pictures of costmaps, searches and paths.
 
+mod animation;
 mod canvas;
 mod cells;
 mod footer;
@@ -24,6 +25,9 @@ const PATH: Colour = [230, 0, 0];
 const ENDS: Colour = [0, 170, 50];
 const TIGHT: Colour = [235, 0, 200];
 
+const PANEL_SIDE: u32 = 520;
+const PANEL_GAP: u32 = 16;
+const PANELS_PER_ROW: u32 = 3;
 /// Leaves room for a caption under a narrow map.
 const LEAST_WIDTH: u32 = 480;
 /// The least margin round what matters, in metres and in cells.
@@ -33,6 +37,21 @@ const LEAST_MARGIN: (f64, i32) = (2.0, 8);
 pub fn raw_costs(costs: CostView) -> GrayImage {
     let (width, height) = (costs.geometry().width() as u32, costs.geometry().height() as u32);
     GrayImage::from_fn(width, height, |x, y| Luma([costs.cost(Cell::new(x as i32, (height - 1 - y) as i32))]))
+}
+
+/// Pictures side by side, all of the same part of the map.
+pub fn sheet(costs: CostView, panels: &[Picture]) -> RgbImage {
+    let window = panels.iter().map(|panel| panel.crop(costs)).fold(Window::default(), Window::union);
+    let images: Vec<_> = panels.iter().map(|panel| panel.draw(costs, window, PANEL_SIDE)).collect();
+    let pitch = |side: fn(&RgbImage) -> u32| images.iter().map(side).max().unwrap_or(0) + PANEL_GAP;
+    let (width, height) = (pitch(RgbImage::width), pitch(RgbImage::height));
+    let rows = (images.len() as u32).div_ceil(PANELS_PER_ROW);
+    let mut sheet = RgbImage::from_pixel(PANELS_PER_ROW * width + PANEL_GAP, rows * height + PANEL_GAP, WHITE.into());
+    for (image, index) in images.iter().zip(0..) {
+        let (x, y) = (index % PANELS_PER_ROW * width + PANEL_GAP, index / PANELS_PER_ROW * height + PANEL_GAP);
+        image::imageops::replace(&mut sheet, image, x.into(), y.into());
+    }
+    sheet
 }
 
 /// What to draw on top of the costs. Positions are metres in the map's frame.
@@ -48,6 +67,8 @@ pub struct Picture<'a> {
     pub tightest: Option<Point>,
     /// Lines of text to go under the map.
     pub caption: &'a str,
+    /// Whether the search is still under way, so that its outcome is not drawn yet.
+    pub unfinished: bool,
 }
 
 impl Picture<'_> {
@@ -77,14 +98,14 @@ impl Picture<'_> {
         let mut canvas = Canvas::new(width, map_height + footer.height);
         viewport.draw(&mut canvas, costs, self.trace);
         let pixel = |point: Point| viewport.pixel(geometry.to_grid(point));
-        canvas.line(self.path.iter().map(|pose| pixel(pose.position)), 2.5, PATH);
+        canvas.line(self.path.iter().filter(|_| !self.unfinished).map(|pose| pixel(pose.position)), 2.5, PATH);
         for (index, &stop) in self.stops.iter().enumerate().filter(|(_, stop)| geometry.cell_at(**stop).is_some()) {
             canvas.disc(pixel(stop), 7.0, ENDS);
             if index == 0 {
                 canvas.disc(pixel(stop), 3.5, WHITE);
             }
         }
-        if let Some(point) = self.tightest {
+        if let Some(point) = self.tightest.filter(|_| !self.unfinished) {
             canvas.ring(pixel(point), 18.0, 3.0, TIGHT);
             canvas.disc(pixel(point), 3.0, TIGHT);
         }

@@ -1,11 +1,17 @@
 //! The cheapest route between cells of a costmap.
 
+mod any;
+mod cell;
+mod method;
 mod steps;
 mod tile;
 mod trace;
 
 use std::time::Instant;
 
+pub(crate) use any::AnySearch;
+pub use cell::{CellSearch, Expansion};
+pub use method::Method;
 pub use steps::{FREE_STEP, StepCosts, UNREACHED};
 pub use tile::TileSearch;
 pub use trace::Trace;

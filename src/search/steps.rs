@@ -9,6 +9,8 @@ pub const UNREACHED: u32 = u32::MAX / 3;
 /// The cost of a straight step between two free cells.
 pub const FREE_STEP: u32 = 2 * HALF_STRAIGHT;
 
+pub(super) const FREE_DIAGONAL: u32 = 2 * HALF_DIAGONAL;
+
 // 577 / 408 is the square root of 2 to within 2 parts in a million.
 const HALF_STRAIGHT: u32 = 408;
 const HALF_DIAGONAL: u32 = 577;

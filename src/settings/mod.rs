@@ -1,11 +1,13 @@
 //! The planner's settings. ROS parameters, command-line flags and parameter files all come from the table here.
 
+mod choices;
 mod footprint;
 mod parameter_file;
 mod value;
 
 use std::ops::RangeInclusive;
 
+pub use choices::{Algorithm, Connectivity, Heuristic};
 pub use footprint::Footprint;
 pub use parameter_file::ParameterFile;
 use value::Field;
@@ -128,19 +130,20 @@ settings! {
     use_final_approach_orientation: bool = false;
     /// Seconds after which planning gives up.
     max_planning_time: f64 = 5.0, in 0.0..=3600.0;
+    /// The search: astar, or a cell-by-cell one: classic, dijkstra, bfs, greedy or local.
+    algorithm: Algorithm = Algorithm::Astar;
     /// Neighbours of a cell: 8, or 4 for no diagonal steps.
     connectivity: Connectivity = Connectivity::Eight;
+    /// The estimate that classic, greedy and local use: octile, euclidean, manhattan or blend.
+    heuristic: Heuristic = Heuristic::Octile;
+    /// Factor on that estimate; above 1, classic is quicker but may not find the cheapest route.
+    heuristic_weight: f64 = 1.0, in 0.0..=100.0;
+    /// Manhattan's share of the blend heuristic; the rest is Euclidean.
+    heuristic_blend: f64 = 0.5, in 0.0..=1.0;
+    /// Unless 0, the seed with which bfs takes a cell's neighbours in random order.
+    shuffle_seed: u32 = 0, in 0.0..=1e9;
     /// A map YAML file whose occupied cells the robot's body stays out of; empty for none.
     keepout_file: String = String::new();
-}
-
-/// Which steps a route may take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Connectivity {
-    /// Along rows and columns.
-    Four = 4,
-    /// Diagonally too, where both cells beside the step are free.
-    Eight = 8,
 }
 
 impl Settings {

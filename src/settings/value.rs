@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use super::Connectivity;
 use crate::text;
 
 /// A value of one of ROS's parameter types.
@@ -112,19 +111,5 @@ impl Field for String {
 
     fn to_value(&self) -> Value {
         Value::Text(self.clone())
-    }
-}
-
-impl Field for Connectivity {
-    fn expected() -> String {
-        "4 or 8".into()
-    }
-
-    fn from_value(value: &Value) -> Option<Self> {
-        [Self::Four, Self::Eight].into_iter().find(|&choice| u32::from_value(value) == Some(choice as u32))
-    }
-
-    fn to_value(&self) -> Value {
-        Value::Integer(*self as i64)
     }
 }

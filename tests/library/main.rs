@@ -1,5 +1,6 @@
 //! The library and the command line, without ROS. Tests that need `../shared` are ignored unless asked for.
 
+mod classic_searches;
 mod cli;
 mod costmap;
 mod explanations;

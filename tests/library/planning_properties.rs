@@ -3,7 +3,7 @@
 use astar_planner::map::{Cell, Point, Pose, Vector, closest_on_segment};
 use astar_planner::path;
 use astar_planner::planner::{Explanation, Failure, Note, Request, invalid_poses};
-use astar_planner::settings::{Connectivity, Settings};
+use astar_planner::settings::{Algorithm, Connectivity, Settings};
 use fastrand::Rng;
 use proptest::prelude::*;
 
@@ -18,6 +18,7 @@ fn random_world(rng: &mut Rng) -> World {
         connectivity: if rng.u8(..8) == 0 { Connectivity::Four } else { Connectivity::Eight },
         allow_unknown: rng.bool(),
         smooth: rng.u8(..8) > 0,
+        algorithm: if rng.bool() { Algorithm::Astar } else { *rng.choice(Algorithm::ALL).unwrap() },
         ..Settings::default()
     };
     World::with(random_map(rng, 120), settings)
@@ -48,7 +49,10 @@ fn check_against_flood_fill(world: &mut World, rng: &mut Rng, [from, to]: [Cell;
             let is_on_corner =
                 |pose: &Pose| geometry.to_grid(pose.position).iter().all(|value| (value - value.round()).abs() < 1e-5);
             let strays = plan.poses.iter().filter(|pose| !is_near_end(pose) && !is_on_corner(pose)).any(is_unknown);
-            assert!(!strays || !route.notes.is_empty(), "smoothing led into unknown space");
+            assert!(
+                !strays || route.notes.iter().any(|note| matches!(note, Note::CrossesUnknown(_))),
+                "smoothing led into unknown space"
+            );
         }
         Err(error) => assert!(!joined && error.failure == Failure::NoValidPath, "{error}"),
     }

@@ -82,7 +82,7 @@ proptest! {
             }
 
             let Ok(route) = searches[0].search(costs, &query, Limits::NONE) else { continue };
-            let trace = searches[0].trace(costs);
+            let trace = searches[0].trace(costs, 1.0);
             let must_close = |cell| best[geometry.index(cell)].is_some_and(|g| g + query.steps.lower_bound(cell, query.goal) < route.cost);
             let mut closed: Vec<_> = geometry.window().cells().filter(|&cell| must_close(cell)).chain(route.cells.clone()).collect();
             closed.sort_by_key(|cell| (cell.y, cell.x));

@@ -127,15 +127,21 @@ impl TileSearch {
     ///
     /// Closed are the route and the cells that any A* must close. With no route, they are all that
     /// the search reached; for a goal that it found sealed in, the goal's side.
-    pub fn trace(&self, costs: CostView) -> Trace {
+    ///
+    /// A `progress` below 1 lowers the bound on g + h, towards the start's. That is how any A* grows.
+    pub fn trace(&self, costs: CostView, progress: f64) -> Trace {
         let wave = if matches!(self.ending, Ending::GoalSealed) { &self.probe } else { &self.forward };
-        let Some(Query { steps, goal, .. }) = &wave.query else { return Trace::default() };
+        let Some(Query { steps, sources, goal }) = &wave.query else { return Trace::default() };
         let window = wave.store.tiles().map(Tile::window).reduce(Window::union).unwrap_or_default();
         let mut closed = CellSet::new(window.grown(1).intersection(costs.geometry().window()));
-        let mut bound = UNREACHED;
-        if let Ending::Found(route) = &self.ending {
-            route.cells.iter().for_each(|&cell| closed.insert(cell));
-            bound = route.cost;
+        let route = if let Ending::Found(route) = &self.ending { Some(route) } else { None };
+        let mut bound = route.map_or(UNREACHED, |route| route.cost);
+        if progress < 1.0 {
+            let first = steps.lower_bound(sources[0].cell, *goal);
+            let last = route.map_or_else(|| wave.store.highest_cost() + first, |route| route.cost);
+            bound = bound.min(first + (f64::from(last.saturating_sub(first)) * progress) as u32);
+        } else {
+            route.iter().flat_map(|route| &route.cells).for_each(|&cell| closed.insert(cell));
         }
         for tile in wave.store.tiles() {
             let corner = tile.window().min;

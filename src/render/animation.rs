@@ -1,0 +1,36 @@
+//! A search growing, as a GIF.
+
+use std::io::Write;
+
+use image::codecs::gif::{GifEncoder, Repeat};
+use image::{Delay, DynamicImage, Frame, ImageResult};
+
+use super::Picture;
+use crate::costmap::CostView;
+use crate::search::Trace;
+
+const SIDE: u32 = 600;
+const FRAMES: u32 = 40;
+const FRAME_MS: u32 = 100;
+const LAST_FRAME_MS: u32 = 2500;
+/// From 1, the best colours, to 30, the quickest.
+const QUANTISER_SPEED: i32 = 10;
+
+impl Picture<'_> {
+    /// Writes a looping GIF that ends on this picture. `trace_at` gives the search at a progress from 0 to 1.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn animate(&self, costs: CostView, trace_at: impl Fn(f64) -> Trace, out: impl Write) -> ImageResult<()> {
+        let window = self.crop(costs);
+        let mut encoder = GifEncoder::new_with_speed(out, QUANTISER_SPEED);
+        encoder.set_repeat(Repeat::Infinite)?;
+        for index in 1..=FRAMES {
+            let trace = trace_at(f64::from(index) / f64::from(FRAMES));
+            let image = Picture { trace: Some(&trace), unfinished: index < FRAMES, ..*self }.draw(costs, window, SIDE);
+            let delay = Delay::from_numer_denom_ms(if index < FRAMES { FRAME_MS } else { LAST_FRAME_MS }, 1);
+            encoder.encode_frame(Frame::from_parts(DynamicImage::from(image).into_rgba8(), 0, 0, delay))?;
+        }
+        Ok(())
+    }
+}
