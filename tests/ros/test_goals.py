@@ -98,6 +98,15 @@ def test_a_bad_goal_gets_one_line_and_an_empty_path(client, planner, goal, words
     assert all(word in line for word in words)
 
 
+def test_goals_that_wait_for_tf_do_not_pile_up(client, planner):
+    client.set_start(1, 1)
+    for _ in range(40):
+        client.send("goal_pose", pose(1, 1, frame="nowhere"))
+    client.send("goal_pose", pose(5, 5))
+    client.wait(lambda: client.paths and client.paths[-1].poses)
+    assert len(client.paths) < 10
+
+
 def test_replanning_ends_when_the_robot_arrives(client, planner):
     client.set_transform("map", "base_link", 1, 1)
     client.plan((5, 5))

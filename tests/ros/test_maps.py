@@ -109,6 +109,7 @@ def test_each_broken_map_gets_one_line_and_the_good_one_stays(client, start):
     assert is_drivable(client.plan(RIGHT), good)
     assert len(planner.lines("[ERROR]")) == len(broken)
     assert len(client.costmaps) == 1
+    assert client.set_parameter("tolerance", 0.2).successful
 
 
 def test_a_changed_map_is_replanned_on_and_an_equal_one_is_not(client, start):

@@ -1,12 +1,14 @@
 //! The costmap, and the changes that wait to be made to it.
 
 use std::mem;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use r2r::map_msgs::msg::OccupancyGridUpdate;
 
-use crate::costmap::Costmap;
+use crate::costmap::{Costmap, CostmapError};
+use crate::map::{Geometry, OccupancyGrid};
 use crate::ros::convert;
 use crate::ros::map_topic::Map;
 use crate::ros::tf::frame_name;
@@ -26,12 +28,28 @@ impl Current {
     }
 }
 
+/// Tells another thread, with no wait for the worker, whether settings suit the map in use.
+#[derive(Clone, Default)]
+pub struct SettingsCheck(Arc<Mutex<Option<Geometry>>>);
+
+impl SettingsCheck {
+    pub fn check(&self, settings: &Settings) -> Result<(), CostmapError> {
+        let geometry = *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Costmap::check(settings, &geometry.unwrap_or_else(|| *OccupancyGrid::demo().geometry()))
+    }
+
+    fn use_geometry(&self, geometry: Geometry) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(geometry);
+    }
+}
+
 /// Collects changes, so that of several maps only the last is inflated.
 #[derive(Default)]
 pub struct Maps {
     current: Option<Current>,
     settings: Settings,
     settings_changed: bool,
+    settings_check: SettingsCheck,
     map: Option<Map>,
     updates: Vec<OccupancyGridUpdate>,
 }
@@ -39,6 +57,10 @@ pub struct Maps {
 impl Maps {
     pub fn current(&self) -> Option<&Current> {
         self.current.as_ref()
+    }
+
+    pub fn settings_check(&self) -> SettingsCheck {
+        self.settings_check.clone()
     }
 
     /// The frame that the next plan will be in, if there is a map.
@@ -60,7 +82,7 @@ impl Maps {
     }
 
     pub fn clear(&mut self) {
-        *self = Self { settings: self.settings.clone(), ..Self::default() };
+        (self.current, self.map) = (None, None);
     }
 
     /// Makes the waiting changes, logs those that are refused, and says whether any took effect.
@@ -99,6 +121,7 @@ impl Maps {
             self.current = Some(Current { frame, costmap: Costmap::new(grid, &self.settings)?, received });
             log::Level::Info
         };
+        self.settings_check.use_geometry(geometry);
         let (width, height, resolution) = (geometry.width(), geometry.height(), geometry.resolution() as f32);
         log::log!(level, "The map has {width} x {height} cells of {resolution} m, from {geometry}");
         Ok(true)

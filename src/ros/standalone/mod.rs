@@ -7,9 +7,7 @@ mod options;
 mod outputs;
 mod session;
 
-use std::cell::Cell;
 use std::process::ExitCode;
-use std::rc::Rc;
 
 use anyhow::Result;
 use r2r::geometry_msgs::msg::{PoseStamped, PoseWithCovarianceStamped};
@@ -17,9 +15,8 @@ use r2r::geometry_msgs::msg::{PoseStamped, PoseWithCovarianceStamped};
 use super::node::{self, LIVE, Node};
 use super::worker::Inbox;
 use super::{arguments, map_topic, parameters};
-use crate::costmap::Costmap;
-use crate::map::OccupancyGrid;
 use map_file::MapFile;
+use maps::Maps;
 use options::Options;
 use session::{Event, Session};
 
@@ -34,15 +31,15 @@ pub fn run() -> ExitCode {
 
 fn set_up(node: &mut Node) -> Result<()> {
     let map_topic = arguments::resolve_topic(&node.ros, MAP_TOPIC)?;
-    let session = Session::new(node, map_topic.clone())?;
+    let maps = Maps::default();
+    let settings_check = maps.settings_check();
+    let session = Session::new(node, map_topic.clone(), maps)?;
     let inbox = node.start_worker(session)?;
-    // Of the latest map, so that settings which do not suit it are refused without the worker's help.
-    let geometry = Rc::new(Cell::new(*OccupancyGrid::demo().geometry()));
 
     let map_file = MapFile::serve(node);
-    let (worker, latest) = (inbox.clone(), Rc::clone(&geometry));
+    let worker = inbox.clone();
     parameters::serve(node, Options::default(), move |options: &Options| {
-        Costmap::check(&options.settings, &latest.get())?;
+        settings_check.check(&options.settings)?;
         map_file.load(options)?;
         worker.send(Event::Options(Box::new(options.clone())));
         Ok(())
@@ -51,10 +48,7 @@ fn set_up(node: &mut Node) -> Result<()> {
     // Maps come before requests, so that a request which arrives with a map is planned on it.
     watch_for_publisher(node, map_topic, inbox.clone());
     let worker = inbox.clone();
-    map_topic::subscribe(node, MAP_TOPIC, move |map| {
-        geometry.set(*map.grid.geometry());
-        worker.send(Event::Map(map));
-    })?;
+    map_topic::subscribe(node, MAP_TOPIC, move |map| worker.send(Event::Map(map)))?;
     let worker = inbox.clone();
     node.subscribe("map_updates", LIVE.keep_last(UPDATE_QUEUE), move |update| worker.send(Event::MapUpdate(update)))?;
 

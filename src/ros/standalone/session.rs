@@ -56,6 +56,9 @@ pub struct Session {
     demo: Demo,
     /// Whether TF has placed the robot on the map.
     localised: bool,
+    /// As they came. Only the newest is transformed, since each may wait for TF.
+    new_estimate: Option<PoseStamped>,
+    new_goal: Option<PoseStamped>,
     estimate: Option<PoseStamped>,
     goal: Option<PoseStamped>,
     /// Where the present path ends, which is not at the goal if that was moved.
@@ -76,8 +79,8 @@ impl Worker for Session {
             Event::MapPublisherFound => {}
             Event::Map(map) => self.maps.replace(map),
             Event::MapUpdate(update) => self.maps.update(update),
-            Event::Estimate(estimate) => self.set_estimate(&estimate),
-            Event::Goal(goal) => self.set_goal(&goal),
+            Event::Estimate(estimate) => self.new_estimate = Some(estimate),
+            Event::Goal(goal) => self.new_goal = Some(goal),
         }
     }
 
@@ -86,6 +89,12 @@ impl Worker for Session {
             _ if self.robot_ends_demo() => self.end_demo(),
             Demo::Due(time) if Instant::now() >= time => self.begin_demo(),
             _ => {}
+        }
+        if let Some(estimate) = self.new_estimate.take() {
+            self.set_estimate(&estimate);
+        }
+        if let Some(goal) = self.new_goal.take() {
+            self.set_goal(&goal);
         }
         self.follow_robot();
         // After new requests, but before new maps, of which there may be no end.
@@ -113,16 +122,18 @@ impl Worker for Session {
 }
 
 impl Session {
-    pub fn new(node: &mut Node, map_topic: String) -> Result<Self> {
+    pub fn new(node: &mut Node, map_topic: String, maps: Maps) -> Result<Self> {
         Ok(Self {
             options: Options::default(),
             map_topic,
-            maps: Maps::default(),
+            maps,
             planner: Planner::default(),
             tf: Tf::listen(node)?,
             outputs: Outputs::new(node)?,
             demo: Demo::Due(Instant::now() + DEMO_DELAY),
             localised: false,
+            new_estimate: None,
+            new_goal: None,
             estimate: None,
             goal: None,
             destination: None,
@@ -141,6 +152,7 @@ impl Session {
         }
         self.maps.configure(&options.settings);
         self.options = options;
+        self.outputs.begin_request();
     }
 
     fn robot_ends_demo(&self) -> bool {
@@ -160,7 +172,8 @@ impl Session {
     fn end_demo(&mut self) {
         if std::mem::replace(&mut self.demo, Demo::Over) == Demo::Serving {
             log::info!("A map or a robot has appeared, so the demo is over");
-            (self.estimate, self.goal, self.destination, self.plan_at) = (None, None, None, None);
+            (self.new_estimate, self.estimate, self.new_goal, self.goal) = (None, None, None, None);
+            (self.destination, self.plan_at) = (None, None);
             self.planner = Planner::default();
             self.maps.clear();
             self.outputs.withdraw(&self.options.global_frame);
