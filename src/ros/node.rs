@@ -1,8 +1,10 @@
 //! A ROS node with callbacks, its spin loop, and its life from start to Ctrl-C.
 
+use std::cell::Cell;
 use std::panic;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use futures::{FutureExt, Stream, StreamExt};
@@ -22,6 +24,8 @@ const SERVICE: QosProfile = QosProfile::services_default().keep_last(1000);
 
 /// A message ends the wait at once, so this delays only the tasks that poll, and Ctrl-C.
 const SPIN_TIMEOUT: Duration = Duration::from_millis(50);
+/// The longest that a request waits for other topics' queues, which a busy robot may never leave empty.
+const BACKLOG_PATIENCE: Duration = Duration::from_millis(20);
 
 type Task = Box<dyn FnMut(&mut r2r::Node)>;
 
@@ -32,6 +36,8 @@ pub struct Node {
     // Fields drop in order, and the worker publishes through `ros`.
     worker: Option<WorkerThread>,
     tasks: Vec<Task>,
+    /// Whether this spin has brought anything, so that more may be queued.
+    busy: Rc<Cell<bool>>,
     /// The underlying node, for its names and parameter overrides.
     pub ros: r2r::Node,
 }
@@ -57,6 +63,30 @@ impl Node {
     ) -> Result<()> {
         let messages = self.ros.subscribe(topic, qos);
         self.drain(messages.with_context(|| format!("cannot subscribe to {topic}"))?, receive);
+        Ok(())
+    }
+
+    /// Calls `receive` with the newest message on a topic, once the subscriptions added earlier have caught up.
+    ///
+    /// A spin takes one message from each topic, so a request would overtake a burst of transforms or map updates.
+    pub fn subscribe_to_requests<M: WrappedTypesupport + 'static>(
+        &mut self,
+        topic: &str,
+        mut receive: impl FnMut(M) + 'static,
+    ) -> Result<()> {
+        let newest = Rc::new(Cell::new(None));
+        let slot = Rc::clone(&newest);
+        self.subscribe(topic, LIVE, move |message| slot.set(Some(message)))?;
+        let (busy, mut waiting_since) = (Rc::clone(&self.busy), None);
+        self.after_spin(move |_| {
+            let Some(message) = newest.take() else { return };
+            if busy.get() && waiting_since.get_or_insert_with(Instant::now).elapsed() < BACKLOG_PATIENCE {
+                newest.set(Some(message));
+            } else {
+                waiting_since = None;
+                receive(message);
+            }
+        });
         Ok(())
     }
 
@@ -96,8 +126,10 @@ impl Node {
     }
 
     fn drain<T>(&mut self, mut stream: impl Stream<Item = T> + Unpin + 'static, mut receive: impl FnMut(T) + 'static) {
+        let busy = Rc::clone(&self.busy);
         self.after_spin(move |_| {
             while let Some(Some(item)) = stream.next().now_or_never() {
+                busy.set(true);
                 receive(item);
             }
         });
@@ -105,7 +137,7 @@ impl Node {
 
     async fn spin(&mut self) -> Result<()> {
         while !self.worker.as_ref().is_some_and(WorkerThread::has_died) {
-            self.ros.spin_once(SPIN_TIMEOUT);
+            self.ros.spin_once(if self.busy.take() { Duration::ZERO } else { SPIN_TIMEOUT });
             for task in &mut self.tasks {
                 task(&mut self.ros);
             }
@@ -154,7 +186,7 @@ async fn live(name: &str, set_up: impl FnOnce(&mut Node) -> Result<()>) -> Resul
     let mut terminate = signal(SignalKind::terminate())?;
     let mut ros = r2r::Node::create(context()?, name, "")?;
     logging::start(&mut ros)?;
-    let mut node = Node { worker: None, tasks: Vec::new(), ros };
+    let mut node = Node { worker: None, tasks: Vec::new(), busy: Rc::default(), ros };
 
     let outcome = tokio::select! {
         _ = interrupt.recv() => Ok(()),

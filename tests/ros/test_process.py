@@ -7,7 +7,7 @@ import signal
 import grids
 import pytest
 from grids import is_drivable, message, wall
-from harness import LATCHED, REPOSITORY, points
+from harness import LATCHED, REPOSITORY, points, pose
 from nav_msgs.msg import OccupancyGrid
 from rcl_interfaces.msg import Log
 from test_rviz import assert_rviz_accepts
@@ -27,6 +27,16 @@ def test_a_signal_ends_the_node_cleanly(client, start, how):
     assert planner.stop(how) == 0
     assert not planner.lines("ERROR")
     client.wait(lambda: client.node.count_publishers(f"{client.namespace}/plan") == 0)
+
+
+def test_ctrl_c_interrupts_a_long_search(client, start):
+    planner = start(algorithm="dijkstra", max_planning_time=600)
+    client.set_map(message(grids.floor(4000)))
+    client.set_start(1, 1)
+    client.send("goal_pose", pose(199, 199))
+    client.idle(0.1)
+    assert planner.stop() == 0
+    assert not planner.lines("Path of")
 
 
 @pytest.mark.parametrize(("level", "expected"), [("info", {20, 30}), ("warn", {30})])

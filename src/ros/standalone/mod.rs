@@ -53,10 +53,10 @@ fn set_up(node: &mut Node) -> Result<()> {
     node.subscribe("map_updates", LIVE.keep_last(UPDATE_QUEUE), move |update| worker.send(Event::MapUpdate(update)))?;
 
     let worker = inbox.clone();
-    node.subscribe("initialpose", LIVE, move |estimate: PoseWithCovarianceStamped| {
+    node.subscribe_to_requests("initialpose", move |estimate: PoseWithCovarianceStamped| {
         worker.send(Event::Estimate(PoseStamped { header: estimate.header, pose: estimate.pose.pose }));
     })?;
-    node.subscribe("goal_pose", LIVE, move |goal| inbox.send(Event::Goal(goal)))
+    node.subscribe_to_requests("goal_pose", move |goal| inbox.send(Event::Goal(goal)))
 }
 
 fn watch_for_publisher(node: &mut Node, topic: String, worker: Inbox<Event>) {
