@@ -29,15 +29,20 @@ else()
   set(cargo_target "${PROJECT_BINARY_DIR}/cargo")
 endif()
 
+set(bridge_library "${cargo_target}/release/libastar_bridge.a")
+
 # Always optimised, whatever the build type: colcon's default has none, and a planner without is no use.
 add_custom_target(cargo_build ALL
   COMMAND "${CMAKE_COMMAND}" -E env "PATH=${rust_folder}:$ENV{PATH}"
-    "${CARGO}" build --release --locked --features ros --target-dir "${cargo_target}"
+    "${CARGO}" build --release --locked --workspace --features ros --target-dir "${cargo_target}"
+  BYPRODUCTS "${bridge_library}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)
 
 install(PROGRAMS "${cargo_target}/release/planner_node" DESTINATION lib/${PROJECT_NAME})
 install(PROGRAMS "${cargo_target}/release/astar" DESTINATION bin)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+
+include(plugin/plugin.cmake)
 
 ament_package()

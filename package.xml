@@ -22,6 +22,11 @@
   <depend>tf2_msgs</depend>
   <depend>visualization_msgs</depend>
 
+  <!-- For the Nav2 plugin, which is left out where these are missing. -->
+  <depend>nav2_core</depend>
+  <depend>nav2_costmap_2d</depend>
+  <depend>pluginlib</depend>
+
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>

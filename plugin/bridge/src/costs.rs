@@ -1,0 +1,29 @@
+//! From Nav2's costmap to the costs that the planner needs.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+use astar_planner::costmap::{Costmap, INSCRIBED, LETHAL};
+use astar_planner::map::{Geometry, OccupancyGrid, Pose};
+use astar_planner::settings::Settings;
+
+use crate::ffi;
+
+impl ffi::Costmap<'_> {
+    pub(crate) fn geometry(&self) -> Result<Geometry> {
+        Ok(Geometry::new(self.width, self.height, self.resolution, Pose::new(self.origin.x, self.origin.y, 0.0))?)
+    }
+
+    /// The costs in place or, if the inflation falls short of the robot, a copy with the rest blocked too.
+    pub(crate) fn safe_costs(&self, geometry: Geometry, settings: &Settings) -> Result<Cow<'_, [u8]>> {
+        let inscribed = settings.padded_footprint().inscribed_radius() / self.resolution;
+        if inscribed < 1.0 || inscribed <= (self.inflation_radius / self.resolution).ceil() {
+            return Ok(Cow::Borrowed(self.costs));
+        }
+        let occupancy = |&cost| if cost == LETHAL { OccupancyGrid::OCCUPIED } else { OccupancyGrid::FREE };
+        let walls = OccupancyGrid::new(geometry, self.costs.iter().map(occupancy).collect())?;
+        let inflated = Costmap::new(walls, &Settings { inflation_radius: 0.0, ..settings.clone() })?;
+        let pairs = inflated.view().costs().iter().zip(self.costs);
+        Ok(pairs.map(|(&ours, &theirs)| if ours == INSCRIBED { ours } else { theirs }).collect())
+    }
+}

@@ -1,0 +1,152 @@
+//! The planner as its Nav2 plugin sees it. Every function may be called from any thread.
+
+mod costs;
+mod markers;
+mod parameters;
+mod planner;
+mod robot;
+
+use parameters::parameters;
+use planner::{Planner, new_planner};
+use robot::describe_robot;
+
+#[allow(unsafe_code, reason = "cxx generates the calls, and checks both sides' signatures")]
+#[cxx::bridge(namespace = "astar_planner::bridge")]
+mod ffi {
+    #[derive(Clone, Copy)]
+    struct Point {
+        x: f64,
+        y: f64,
+    }
+
+    #[derive(Clone, Copy)]
+    struct Pose {
+        x: f64,
+        y: f64,
+        yaw: f64,
+    }
+
+    /// Nav2's costmap, which must not change during the call.
+    struct Costmap<'a> {
+        costs: &'a [u8],
+        width: usize,
+        height: usize,
+        resolution: f64,
+        origin: Point,
+        /// Already padded.
+        footprint: &'a [Point],
+        /// The metres up to which every obstacle is known to be inflated.
+        inflation_radius: f64,
+    }
+
+    struct Request {
+        start: Pose,
+        via: Vec<Point>,
+        goal: Pose,
+        /// Whether the markers are to show the search, which takes a copy of the costs.
+        watched: bool,
+    }
+
+    /// Success, or the exception to throw.
+    enum Outcome {
+        Planned,
+        Cancelled,
+        StartOutsideMap,
+        GoalOutsideMap,
+        GoalOccupied,
+        Timeout,
+        NoValidPath,
+        Unknown,
+    }
+
+    struct Answer {
+        outcome: Outcome,
+        /// Why there is no path, or else the notes, if any.
+        message: String,
+        poses: Vec<Pose>,
+        planning_ms: f64,
+    }
+
+    enum Kind {
+        Bool,
+        Integer,
+        Double,
+        Text,
+    }
+
+    /// What it takes to declare a setting.
+    struct Parameter {
+        name: String,
+        description: String,
+        constraints: String,
+        kind: Kind,
+        default_text: String,
+    }
+
+    struct Assignment {
+        name: String,
+        value: String,
+    }
+
+    /// With neither triangles nor text, it deletes its predecessor.
+    struct Marker {
+        group: String,
+        id: i32,
+        pose: Pose,
+        elevation: f64,
+        colour: [f32; 4],
+        triangles: Vec<Point>,
+        text: String,
+        text_height: f64,
+    }
+
+    unsafe extern "C++" {
+        include!("cancellation.hpp");
+        include!("rust/cxx.h");
+
+        type Cancellation;
+        fn requested(self: &Cancellation) -> bool;
+    }
+
+    extern "Rust" {
+        /// The settings that belong in the plugin's section.
+        fn parameters() -> Vec<Parameter>;
+        /// What the planner makes of a padded footprint, for the log.
+        fn describe_robot(footprint: &[Point]) -> String;
+
+        type Planner;
+        fn new_planner() -> Box<Planner>;
+        /// Makes all the changes, or none and throws the reason.
+        fn configure(self: &Planner, changes: &[Assignment]) -> Result<()>;
+        /// Plans, keeping to the last route to the same goal while that is sensible.
+        fn plan(self: &Planner, costmap: &Costmap, request: &Request, cancellation: &Cancellation) -> Answer;
+        /// The last failure's message, with its explanation if that is quickly found. It needs no costmap.
+        fn explain(self: &Planner, cancellation: &Cancellation) -> String;
+        /// The last request's markers. None if they have been taken already, or while it is planning.
+        fn take_markers(self: &Planner) -> Vec<Marker>;
+    }
+}
+
+impl From<ffi::Point> for astar_planner::map::Point {
+    fn from(point: ffi::Point) -> Self {
+        Self::new(point.x, point.y)
+    }
+}
+
+impl From<astar_planner::map::Point> for ffi::Point {
+    fn from(point: astar_planner::map::Point) -> Self {
+        Self { x: point.x, y: point.y }
+    }
+}
+
+impl From<ffi::Pose> for astar_planner::map::Pose {
+    fn from(pose: ffi::Pose) -> Self {
+        Self::new(pose.x, pose.y, pose.yaw)
+    }
+}
+
+impl From<astar_planner::map::Pose> for ffi::Pose {
+    fn from(pose: astar_planner::map::Pose) -> Self {
+        Self { x: pose.position.x, y: pose.position.y, yaw: pose.yaw }
+    }
+}

@@ -1,0 +1,46 @@
+//! The settings as parameters of the plugin.
+
+use astar_planner::settings::{Descriptor, Settings, Value};
+
+use crate::ffi::{Kind, Parameter};
+
+/// Nav2's costmap decides what these would.
+const COSTMAP_SETTINGS: [&str; 10] = [
+    "robot_radius",
+    "footprint",
+    "footprint_padding",
+    "inflation_radius",
+    "cost_scaling_factor",
+    "lethal_cost_threshold",
+    "track_unknown_space",
+    "inflate_unknown",
+    "inflate_around_unknown",
+    "keepout_file",
+];
+
+pub fn parameters() -> Vec<Parameter> {
+    let defaults = Settings::default();
+    let parameter = |Descriptor { name, description, range, .. }: &Descriptor| {
+        let default = defaults.get(name)?;
+        Some(Parameter {
+            name: (*name).into(),
+            description: (*description).into(),
+            constraints: range
+                .as_ref()
+                .map(|range| format!("from {} to {}", range.start(), range.end()))
+                .unwrap_or_default(),
+            kind: match default {
+                Value::Bool(_) => Kind::Bool,
+                Value::Integer(_) => Kind::Integer,
+                Value::Double(_) => Kind::Double,
+                Value::Text(_) | Value::List(_) => Kind::Text,
+            },
+            default_text: default.to_string(),
+        })
+    };
+    Settings::DESCRIPTORS
+        .iter()
+        .filter(|setting| !COSTMAP_SETTINGS.contains(&setting.name))
+        .filter_map(parameter)
+        .collect()
+}
