@@ -113,9 +113,9 @@ class AStarPlanner : public GlobalPlanner {
   double inflation_radius() const {
     double radius = 0;
     for (const auto& layer : *costmap_->getLayeredCostmap()->getPlugins()) {
-      if (!layer->isEnabled()) continue;
       double own = 0;
-      radius = costmap_->get_parameter(layer->getName() + ".inflation_radius", own) ? std::max(radius, own) : 0;
+      const bool inflates = costmap_->get_parameter(layer->getName() + ".inflation_radius", own);
+      radius = inflates ? std::max(radius, layer->isEnabled() ? own : 0) : 0;
     }
     return radius;
   }
