@@ -79,7 +79,8 @@ impl StepCosts {
     }
 
     /// The cost of the step from a cell in one of the [directions](Self::directions), unless it is blocked or cuts a corner.
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "the searches' innermost call")]
     pub fn step(&self, costs: CostView, from: Cell, (dx, dy): (i32, i32)) -> Option<u32> {
         let graded = |offset| self.graded(costs.cost(from.offset(offset)));
         let half = if dx == 0 || dy == 0 {

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
+use radix_heap::RadixHeapMap;
+
 use crate::map::Cell;
 
 /// An open cell, with the cost of reaching it and the estimate from there to the goal.
@@ -36,22 +38,29 @@ impl Frontier for Oldest {
 }
 
 /// The best of all open cells, by the terms that are switched on: g for Dijkstra, h for greedy search, both for A*.
-///
-/// Of equals it takes the one that has come furthest.
+
 #[derive(Default)]
-pub struct Best<const G: bool, const H: bool>(BinaryHeap<Reverse<u128>>);
+pub struct Best<const G: bool, const H: bool> {
+    /// Far quicker than a binary heap, but takes no key below the last that it gave.
+    rising: RadixHeapMap<Reverse<u64>, Cell>,
+    /// The keys that it does not take, which a consistent heuristic never makes.
+    fallen: BinaryHeap<Reverse<(u64, Cell)>>,
+}
 
 impl<const G: bool, const H: bool> Frontier for Best<G, H> {
     fn add(&mut self, children: &mut [Candidate]) {
         for &mut Candidate { cell, g, h } in children {
             let key = u64::from(G) * u64::from(g) + u64::from(H) * h;
-            // One integer compares without branches, which a tuple does not.
-            self.0.push(Reverse(u128::from(key) << 64 | u128::from(!g) << 32 | (cell.y << 16 | cell.x) as u128));
+            if self.rising.top().is_some_and(|Reverse(last)| key < last) {
+                self.fallen.push(Reverse((key, cell)));
+            } else {
+                self.rising.push(Reverse(key), cell);
+            }
         }
     }
 
     fn next(&mut self) -> Option<Cell> {
-        self.0.pop().map(|Reverse(entry)| Cell::new((entry as u16).into(), ((entry >> 16) as u16).into()))
+        self.fallen.pop().map(|Reverse((_, cell))| cell).or_else(|| self.rising.pop().map(|(_, cell)| cell))
     }
 }
 

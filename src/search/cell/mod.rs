@@ -125,6 +125,7 @@ impl CellSearch {
     }
 
     /// Opens a cell, or records a better way to an open one. Returns whether it did either.
+    #[inline]
     fn improve(&mut self, cell: Cell, g: u32, step: u8) -> bool {
         let index = self.grid.index(cell);
         if self.states[index] == 0 {
