@@ -1,5 +1,6 @@
 //! Speed beside a peer in the same run, as Markdown tables: `cargo bench --bench speed [-- TABLE [ROW]]`.
 
+mod body;
 mod case;
 mod classic;
 mod maps;
@@ -17,7 +18,7 @@ impl Filter {
 
 fn main() {
     let filter = Filter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect());
-    for (name, table) in [("plans", plans::table as fn(&Filter)), ("classic", classic::table)] {
+    for (name, table) in [("plans", plans::table as fn(&Filter)), ("classic", classic::table), ("body", body::table)] {
         if filter.0.first().is_none_or(|wanted| name.contains(wanted)) {
             println!("\n## {name}\n");
             table(&filter);

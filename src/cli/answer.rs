@@ -8,16 +8,16 @@ use serde::Serialize;
 
 use crate::costmap::CostView;
 use crate::map::Point;
-use crate::path;
 use crate::planner::{Explanation, Plan, PlanError, Planner, Request};
 use crate::render::Picture;
 use crate::search::Trace;
 use crate::settings::Settings;
+use crate::{body, path};
 
 pub struct Answer {
     /// A plan with its clearance, or a failure whose message includes the explanation.
     pub outcome: Result<(Plan, f64), PlanError>,
-    pub tightest: Option<Point>,
+    explanation: Option<Explanation>,
     pub planning_ms: f64,
 }
 
@@ -55,13 +55,25 @@ impl Answer {
             (Err(error), Some(why)) => Err(PlanError { message: format!("{error}: {why}"), ..error }),
             (Err(error), None) => Err(error),
         };
-        Self { outcome, tightest: explanation.as_ref().and_then(Explanation::point), planning_ms }
+        Self { outcome, explanation, planning_ms }
+    }
+
+    /// The outlines of a polygon robot where it is tight or stuck.
+    pub fn outlines(&self, costs: CostView, settings: &Settings) -> Vec<Vec<Point>> {
+        let stuck = self.explanation.as_ref().map_or(&[][..], Explanation::poses);
+        body::tight_spots(costs, settings, self.outcome.as_ref().map_or(stuck, |(plan, _)| &plan.poses))
     }
 
     /// The outcome as a picture, with no caption.
     pub fn picture<'a>(&'a self, trace: &'a Trace, stops: &'a [Point]) -> Picture<'a> {
         let path = self.outcome.as_ref().map_or(&[][..], |(plan, _)| &plan.poses);
-        Picture { trace: Some(trace), path, stops, tightest: self.tightest, ..Picture::default() }
+        Picture {
+            trace: Some(trace),
+            path,
+            stops,
+            tightest: self.explanation.as_ref().and_then(Explanation::point),
+            ..Picture::default()
+        }
     }
 
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {

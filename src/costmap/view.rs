@@ -2,7 +2,7 @@
 
 use super::layers::Layers;
 use super::{LETHAL, UNKNOWN};
-use crate::map::{Cell, Geometry};
+use crate::map::{Cell, Geometry, Point, Window};
 
 /// Borrowed row-major costs in Nav2's values: our costmap's or anyone else's.
 #[derive(Clone, Copy)]
@@ -51,6 +51,21 @@ impl<'a> CostView<'a> {
     #[inline]
     pub fn cost(&self, cell: Cell) -> u8 {
         if self.geometry.contains(cell) { self.costs[self.geometry.index(cell)] } else { LETHAL }
+    }
+
+    /// The lethal cells whose centres are within `margin` of the box between two points, by row and by column. All in cells.
+    pub fn walls_around(&self, [a, b]: [Point; 2], margin: f64) -> impl Iterator<Item = Cell> + use<'a> {
+        // Truncating is flooring wherever it matters, which is on the map.
+        let first = |a: f64, b: f64| (a.min(b) - margin + 0.5 - 1e-9) as i32;
+        let end = |a: f64, b: f64| (a.max(b) + margin + 0.5) as i32;
+        let window =
+            Window { min: Cell::new(first(a.x, b.x), first(a.y, b.y)), end: Cell::new(end(a.x, b.x), end(a.y, b.y)) };
+        let (window, Self { geometry, costs, .. }) = (window.intersection(self.geometry.window()), *self);
+        window.rows().filter(move |_| !window.is_empty()).flat_map(move |y| {
+            let row = &costs[geometry.span(y, window.columns())];
+            let first = memchr::memchr(LETHAL, row).unwrap_or(row.len());
+            (first..row.len()).filter(|&x| row[x] == LETHAL).map(move |x| Cell::new(window.min.x + x as i32, y))
+        })
     }
 
     /// Whether any cell may be in a keepout zone.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use nalgebra::Isometry2;
 
-use super::MapError;
+use super::{MapError, turn_between};
 
 /// The most cells that a map may have along one side, as in Nav2.
 pub const MAX_SIDE: usize = 32_767;
@@ -243,6 +243,22 @@ impl Geometry {
         self.placement * (grid * self.resolution)
     }
 
+    /// From a heading in the map's frame to one measured from the grid's rows.
+    pub fn yaw_to_grid(&self, yaw: f64) -> f64 {
+        turn_between(self.origin.yaw, yaw)
+    }
+
+    /// [`Self::to_grid`] with the heading.
+    pub fn pose_to_grid(&self, world: Pose) -> Pose {
+        Pose { position: self.to_grid(world.position), yaw: self.yaw_to_grid(world.yaw) }
+    }
+
+    /// [`Self::to_world`] with the heading, which comes out within half a turn of 0.
+    #[inline]
+    pub fn pose_to_world(&self, grid: Pose) -> Pose {
+        Pose { position: self.to_world(grid.position), yaw: turn_between(-self.origin.yaw, grid.yaw) }
+    }
+
     /// The cell under a position in metres, if that is on the map.
     pub fn cell_at(&self, world: Point) -> Option<Cell> {
         let grid = self.to_grid(world);
@@ -266,10 +282,4 @@ impl fmt::Display for Geometry {
         }
         Ok(())
     }
-}
-
-/// The point of the segment from `a` to `b` that is nearest to `point`.
-pub fn closest_on_segment(point: Point, a: Point, b: Point) -> Point {
-    let along = b - a;
-    a + along * ((point - a).dot(&along) / along.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
 }

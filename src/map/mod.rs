@@ -1,17 +1,21 @@
 //! Occupancy grids: where they lie in the world, and where they come from.
 
+mod blocks;
 mod cell_set;
 mod demo;
 mod file;
 mod geometry;
 mod grid;
 mod moving_ai;
+mod plane;
 
+pub(crate) use blocks::Blocks;
 pub use cell_set::{CellSet, Run};
 pub use demo::{DEMO_GOAL, DEMO_START};
-pub use geometry::{Cell, Geometry, MAX_SIDE, Point, Pose, Vector, Window, closest_on_segment};
+pub use geometry::{Cell, Geometry, MAX_SIDE, Point, Pose, Vector, Window};
 pub use grid::OccupancyGrid;
 pub use moving_ai::Scenario;
+pub use plane::{bounds, closest_on_segment, distances_along, turn_between};
 
 /// Why a map, or an update to one, was refused.
 #[derive(Debug, thiserror::Error)]

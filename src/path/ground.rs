@@ -96,7 +96,7 @@ impl<'a> Ground<'a> {
     }
 
     /// The extra cost of a segment on the map, by sampling. It stops counting once it is over the budget.
-    pub(super) fn exposure(&self, a: Point, b: Point, budget: f64) -> f64 {
+    pub(crate) fn exposure(&self, a: Point, b: Point, budget: f64) -> f64 {
         const ONE: f64 = (1_u64 << 32) as f64;
         let length = (b - a).norm();
         let samples = (length * self.samples_per_cell) as u32 + 1;

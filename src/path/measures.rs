@@ -1,7 +1,7 @@
 //! How long a path is, and how near it comes to walls.
 
-use crate::costmap::{CostView, LETHAL};
-use crate::map::{Cell, Point, Pose, Window, closest_on_segment};
+use crate::costmap::CostView;
+use crate::map::{Cell, Point, Pose, bounds, closest_on_segment};
 
 /// The distance in metres beyond which [`clearance`] does not look.
 pub const MAX_CLEARANCE: f64 = 5.0;
@@ -35,22 +35,11 @@ pub fn clearance(costs: CostView, poses: &[Pose]) -> f64 {
 
 /// The distance from a stretch to the nearest wall, if that is less than `bound`.
 fn nearest_wall(costs: CostView, stretch: &[Point], bound: f64) -> f64 {
-    let (low, high) =
-        stretch.iter().fold((stretch[0], stretch[0]), |(low, high), point| (low.inf(point), high.sup(point)));
-    let window = Window::around([low, high].map(Cell::containing)).grown(bound as i32 + 1);
-    let window = window.intersection(costs.geometry().window());
-    let mut least_squared = bound * bound;
-    let mut nearest = bound;
-    for y in window.rows().filter(|_| !window.is_empty()) {
-        let row = &costs.costs()[costs.geometry().span(y, window.columns())];
-        for x in memchr::memchr_iter(LETHAL, row) {
-            let wall = Cell::new(window.min.x + x as i32, y).centre();
-            if (wall - wall.sup(&low).inf(&high)).norm_squared() < least_squared {
-                let squared = |pair: &[Point]| (closest_on_segment(wall, pair[0], pair[1]) - wall).norm_squared();
-                least_squared = stretch.windows(2).map(squared).fold(least_squared, f64::min);
-                nearest = nearest.min(least_squared.sqrt());
-            }
-        }
-    }
-    nearest
+    let (low, high) = bounds(stretch.iter().copied());
+    let least_squared = costs.walls_around([low, high], bound).map(Cell::centre).fold(bound * bound, |least, wall| {
+        let squared = |pair: &[Point]| (closest_on_segment(wall, pair[0], pair[1]) - wall).norm_squared();
+        let may_be_nearer = (wall - wall.sup(&low).inf(&high)).norm_squared() < least;
+        if may_be_nearer { stretch.windows(2).map(squared).fold(least, f64::min) } else { least }
+    });
+    if least_squared < bound * bound { least_squared.sqrt() } else { bound }
 }

@@ -1,6 +1,6 @@
 //! From a route of cells to a path that drives well, and measures of such paths.
 //!
-//! Points are in cells from the grid's corner, except in [`Pose`]s. Every stage of smoothing takes a
+//! Points are in cells from the grid's corner. Every stage of smoothing takes a
 //! polyline that touches no blocked cell and gives another, so whatever it cannot improve stays as it was.
 
 mod corners;
@@ -13,6 +13,7 @@ mod straighten;
 pub use ground::{Ground, cells_along};
 pub use measures::{MAX_CLEARANCE, clearance, length};
 pub use resample::resample;
+pub(crate) use straighten::furthest;
 
 use crate::map::{Geometry, Point, Pose, Vector};
 
@@ -61,9 +62,8 @@ fn smooth_where(ground: &Ground, route: &[Point], is_clear: impl Fn(Point, Point
     resample(&corners::round(&points, is_clear), pose_spacing(geometry), is_clear)
 }
 
-/// Poses in the map's frame that face along the path. A lone point faces along the x axis.
-pub fn poses(geometry: &Geometry, points: &[Point]) -> Vec<Pose> {
-    let positions: Vec<_> = points.iter().map(|&point| geometry.to_world(point)).collect();
+/// Poses that face along a polyline. A lone point faces along the x axis.
+pub fn facing_ahead(positions: &[Point]) -> Vec<Pose> {
     let (mut last_tangent, mut yaw) = (Vector::x(), 0.0);
     let pose = |(index, &position): (usize, &Point)| {
         let (behind, ahead) =

@@ -1,17 +1,13 @@
 //! Even spacing.
 
 use super::SAME_POINT;
-use crate::map::Point;
+use crate::map::{Point, distances_along};
 
 /// Points along a polyline, evenly spaced and at most `spacing` apart, with the same ends.
 ///
 /// A chord across a corner must pass `may_cut`. Otherwise the corner is kept, and the two sides are spaced separately.
 pub fn resample(polyline: &[Point], spacing: f64, may_cut: impl Fn(Point, Point) -> bool) -> Vec<Point> {
-    let mut travelled = vec![0.0];
-    travelled.extend(polyline.windows(2).scan(0.0, |sum, pair| {
-        *sum += (pair[1] - pair[0]).norm();
-        Some(*sum)
-    }));
+    let travelled = distances_along(polyline.iter().copied());
     let mut points = Vec::with_capacity((travelled[polyline.len() - 1] / spacing) as usize + 2);
     points.push(polyline[0]);
 

@@ -33,7 +33,7 @@ pub fn straighten(ground: &Ground, points: &[Point], is_clear: impl Fn(Point, Po
 }
 
 /// A far index up to `last` that `holds`, or else `good`, by doubling and then halving.
-fn furthest(mut good: usize, last: usize, holds: impl Fn(usize) -> bool) -> usize {
+pub fn furthest(mut good: usize, last: usize, holds: impl Fn(usize) -> bool) -> usize {
     let (mut bad, mut stride) = (last + 1, 1);
     while good + 1 < bad {
         let next = if bad > last { (good + stride).min(last) } else { good.midpoint(bad) };

@@ -7,7 +7,7 @@ use super::outcome::At;
 use super::widest::{self, AMPLE, Limit};
 use crate::costmap::distance::squared_distances_to;
 use crate::costmap::{CostView, INSCRIBED, LETHAL, MAX_REACH, Terrain, UNKNOWN};
-use crate::map::{Cell, Point, Window};
+use crate::map::{Cell, Point, Pose, Window};
 use crate::search::{Limits, NoRoute};
 use crate::settings::Settings;
 
@@ -33,13 +33,24 @@ pub enum Explanation {
     },
     /// Nothing of any size gets out of this place.
     Sealed(Place),
+    /// The robot's inscribed circle gets through, but its polygon collides at this pose and has no other way.
+    CannotTurn(Pose),
 }
 
 impl Explanation {
+    /// The poses at which to draw the robot.
+    pub const fn poses(&self) -> &[Pose] {
+        match self {
+            Self::CannotTurn(pose) => std::slice::from_ref(pose),
+            _ => &[],
+        }
+    }
+
     /// The point to show the user, in the map's frame.
     pub const fn point(&self) -> Option<Point> {
         match self {
             Self::TooNarrow { at, .. } => Some(*at),
+            Self::CannotTurn(pose) => Some(pose.position),
             _ => None,
         }
     }
@@ -64,14 +75,32 @@ impl fmt::Display for Explanation {
             Self::Forbidden { .. } => {
                 f.write_str("only a keepout zone and unknown space are in the way, and allow_unknown is false")
             }
+            Self::CannotTurn(pose) => write!(f, "the robot fits the aisle but cannot turn at {}", At(pose.position)),
             Self::Sealed(place) => write!(f, "{place} is sealed in: no gap of any size leads out"),
+        }
+    }
+}
+
+/// What there was no path for.
+#[derive(Debug)]
+pub(super) enum Impasse {
+    Circle(Box<Gap>),
+    /// With the pose at which the polygon was stuck.
+    Body(Pose),
+}
+
+impl Impasse {
+    pub fn explain(&self, costs: CostView, cancelled: &dyn Fn() -> bool) -> Option<Explanation> {
+        match self {
+            Self::Circle(gap) => gap.explain(costs, Limits::within(gap.settings.max_planning_time, cancelled)).ok()?,
+            Self::Body(pose) => Some(Explanation::CannotTurn(*pose)),
         }
     }
 }
 
 /// Two places that a search could not join, each with the cells that would have served.
 #[derive(Debug)]
-pub(super) struct Impasse {
+pub(super) struct Gap {
     pub ends: [(Place, Vec<Cell>); 2],
     pub settings: Settings,
 }
@@ -83,8 +112,8 @@ struct Permits {
     keepout: bool,
 }
 
-impl Impasse {
-    pub fn explain(&self, costs: CostView, limits: Limits) -> Result<Option<Explanation>, NoRoute> {
+impl Gap {
+    fn explain(&self, costs: CostView, limits: Limits) -> Result<Option<Explanation>, NoRoute> {
         let geometry = costs.geometry();
         let needed = self.settings.padded_footprint().inscribed_radius();
         let limit = |permits| {

@@ -1,25 +1,40 @@
 //! Planning from one place of a request to the next.
 
 use super::escape::Escape;
-use super::explain::Impasse;
+use super::explain::{Gap, Impasse};
 use super::outcome::{At, unfit};
 use super::steadiness::{self, OldRoute};
 use super::{Failure, Note, Place, PlanError, Planner, Scene, tolerance};
-use crate::map::{Cell, Point};
+use crate::body::End;
+use crate::map::{Cell, Point, Pose};
 use crate::path;
 use crate::search::{FREE_STEP, NoRoute, Query, Route, Source, UNREACHED};
 
-/// A place and its position in cells.
-pub(super) type Stop = (Place, Point);
+/// One of a request's places, in cells.
+#[derive(Clone, Copy)]
+pub(super) struct Stop {
+    pub place: Place,
+    pub end: End,
+}
+
+/// The way between two stops for the robot's inscribed circle.
+pub(super) struct Course {
+    /// In cells, both ends included.
+    pub points: Vec<Point>,
+    pub route: Route,
+    pub notes: Vec<Note>,
+}
 
 /// The path between two stops.
 pub(super) struct Leg {
     /// In cells, both ends included.
-    pub points: Vec<Point>,
+    pub poses: Vec<Pose>,
     pub route: Route,
-    /// Whether it ends somewhere else than it was asked to.
-    pub moved: bool,
+    pub notes: Vec<Note>,
 }
+
+/// Whether a goal may be at a point of a passable cell.
+type Suits<'a> = &'a mut dyn FnMut(Point) -> bool;
 
 impl Planner {
     /// Plans one leg. `old_route` is an earlier one that it should keep to if it can.
@@ -28,55 +43,72 @@ impl Planner {
         scene: &Scene,
         [from, to]: [Stop; 2],
         old_route: Option<&OldRoute>,
-        notes: &mut Vec<Note>,
     ) -> Result<Leg, PlanError> {
+        if let Some(body) = &scene.body {
+            return self.plan_for_body(scene, body, [from, to], old_route);
+        }
+        let Course { points, route, notes } = self.plan_course(scene, [from, to], old_route, &mut |_| true)?;
+        let mut poses = path::facing_ahead(&points);
+        let last = poses.len() - 1;
+        poses[last].yaw = to.end.yaw.or(from.end.yaw.filter(|_| last == 0)).unwrap_or(poses[last].yaw);
+        Ok(Leg { poses, route, notes })
+    }
+
+    pub(super) fn plan_course(
+        &mut self,
+        scene: &Scene,
+        stops: [Stop; 2],
+        old_route: Option<&OldRoute>,
+        suits: Suits,
+    ) -> Result<Course, PlanError> {
         let geometry = scene.costs.geometry();
-        let (start, goal) = (Cell::containing(from.1), Cell::containing(to.1));
-        let escape = (!scene.ground.is_passable(start)).then(|| Escape::new(scene, from.1));
-        let sources = escape.as_ref().map_or_else(|| vec![start.into()], |escape| escape.exits.clone());
+        let [start, goal] = stops.map(|stop| stop.end.position);
+        let terrain = |point| scene.costs.terrain(Cell::containing(point));
+        let escape = (!scene.ground.is_passable(Cell::containing(start))).then(|| Escape::new(scene, start));
+        let sources =
+            escape.as_ref().map_or_else(|| vec![Cell::containing(start).into()], |escape| escape.exits.clone());
         if sources.is_empty() {
-            let reach = Escape::reach(scene.settings, geometry);
-            return Err(Failure::StartOccupied
-                .because(format!("{}, with no safe way out within {reach:.2} m", blocked(scene, from))));
+            let (start, reach) = (stops[0].blocked(scene), Escape::reach(scene.settings, geometry));
+            return Err(Failure::StartOccupied.because(format!("{start}, with no safe way out within {reach:.2} m")));
         }
 
+        let mut notes = Vec::new();
         // First, so that the search whose trace remains is the real one.
-        let kept = old_route.and_then(|old| self.resume(scene, old, &sources, to.1));
-        let mut route = self.route_to(scene, &sources, [from, to])?;
+        let kept = old_route.and_then(|old| self.resume(scene, old, &sources, goal));
+        let (mut route, end) = self.route_to(scene, &sources, stops, suits)?;
         if let Some(kept) = kept {
-            route = steadiness::choose(scene, kept, route, notes);
+            route = steadiness::choose(scene, kept, route, &mut notes);
         }
-        let (exit, end) = (route.cells[0], route.cells[route.cells.len() - 1]);
+        let exit = route.cells[0];
         route.cost -= sources.iter().find(|source| source.cell == exit).map_or(0, |source| source.cost);
 
-        let mut points = vec![from.1];
+        let mut points = vec![start];
         if let Some(escape) = escape {
             points = escape.way_to(scene, exit);
-            let distance = (exit.centre() - from.1).norm() * geometry.resolution();
-            notes.push(Note::Escaped { from: scene.costs.terrain(start), distance });
+            notes.push(Note::Escaped {
+                from: terrain(start),
+                distance: (exit.centre() - start).norm() * geometry.resolution(),
+            });
         }
-        let moved = end != goal;
-        if moved {
-            let distance = (end.centre() - to.1).norm() * geometry.resolution();
+        if end != goal {
+            let distance = (end - goal).norm() * geometry.resolution();
             notes.push(Note::Moved {
-                place: to.0,
-                from: scene.costs.terrain(goal),
-                to: geometry.centre(end),
+                place: stops[1].place,
+                from: terrain(goal),
+                to: geometry.to_world(end),
                 distance,
             });
         }
 
-        let mut drive: Vec<_> = route.cells.iter().map(|cell| cell.centre()).collect();
-        drive.pop();
-        drive.splice(..drive.len().min(1), points.last().copied());
-        drive.push(if moved { end.centre() } else { to.1 });
+        let between = route.cells[..route.cells.len() - 1].iter().skip(1).map(|cell| cell.centre());
+        let mut drive: Vec<_> = points.last().copied().into_iter().chain(between).chain([end]).collect();
         drive.dedup_by(|next, kept| (*next - *kept).amax() < path::SAME_POINT);
         if scene.settings.smooth {
             points = path::resample(&points, path::pose_spacing(geometry), |_, _| false);
             drive = path::smooth(&scene.ground, &drive);
         }
         points.extend(&drive[1..]);
-        Ok(Leg { points, route, moved })
+        Ok(Course { points, route, notes })
     }
 
     pub(super) fn search(&mut self, scene: &Scene, sources: &[Source], goal: Cell) -> Result<Route, NoRoute> {
@@ -89,49 +121,62 @@ impl Planner {
         )
     }
 
-    /// The route to a stop or, if the robot cannot stand there, to the nearest cell that it can reach.
-    fn route_to(&mut self, scene: &Scene, sources: &[Source], [from, to]: [Stop; 2]) -> Result<Route, PlanError> {
-        let goal = Cell::containing(to.1);
-        let exact = scene.ground.is_passable(goal).then(|| vec![goal]);
-        let nearby = exact.is_none().then(|| tolerance::rings(scene, to.1));
-        let mut tried = Vec::new();
-        for mut goals in exact.into_iter().chain(nearby.into_iter().flatten()) {
-            scene.limits.check().map_err(|reason| no_route(scene, [from, to], reason))?;
-            let mut shown_unreachable = !tried.is_empty();
-            tried.extend_from_slice(&goals);
+    /// The route to a stop or, if the robot cannot stand there, to the nearest cell that it can reach, and where that ends.
+    fn route_to(
+        &mut self,
+        scene: &Scene,
+        sources: &[Source],
+        stops: [Stop; 2],
+        suits: Suits,
+    ) -> Result<(Route, Point), PlanError> {
+        let [start, goal] = stops.map(|stop| stop.end.position);
+        let fail = |reason| no_route(scene, stops, reason);
+        let is_exact = scene.ground.is_passable(Cell::containing(goal)) && suits(goal);
+        let nearby = (!is_exact).then(|| tolerance::rings(scene, goal, start)).into_iter().flatten();
+        let mut out_of_reach = Vec::new();
+        for mut goals in is_exact.then(|| vec![Cell::containing(goal)]).into_iter().chain(nearby) {
+            let mut searched = !out_of_reach.is_empty();
             loop {
-                if shown_unreachable {
+                scene.limits.check().map_err(fail)?;
+                if std::mem::take(&mut searched) {
+                    out_of_reach.extend(&goals);
                     self.search.drop_unreachable(scene.costs, &mut goals);
                 }
-                let Some(index) = tolerance::nearest(&goals, to.1, from.1) else { break };
-                match self.search(scene, sources, goals.swap_remove(index)) {
-                    Err(NoRoute::Disconnected) => shown_unreachable = true,
-                    found => return found.map_err(|reason| no_route(scene, [from, to], reason)),
+                let Some(cell) = goals.pop() else { break };
+                let end = if is_exact { goal } else { cell.centre() };
+                if is_exact || suits(end) {
+                    match self.search(scene, sources, cell) {
+                        Err(NoRoute::Disconnected) => out_of_reach.push(cell),
+                        found => return found.map(|route| (route, end)).map_err(fail),
+                    }
+                    searched = true;
                 }
             }
         }
-        if tried.is_empty() {
-            let tolerance = scene.settings.tolerance;
-            let message =
-                format!("{}, and the robot fits nowhere within the tolerance of {tolerance} m", blocked(scene, to));
-            return Err(Failure::GoalOccupied.because(message));
+        if out_of_reach.is_empty() {
+            let (goal, tolerance) = (stops[1].blocked(scene), scene.settings.tolerance);
+            return Err(Failure::GoalOccupied
+                .because(format!("{goal}, and the robot fits nowhere within the tolerance of {tolerance} m")));
         }
-        let starts = sources.iter().map(|source| source.cell).collect();
-        self.impasse = Some(Impasse { ends: [(from.0, starts), (to.0, tried)], settings: scene.settings.clone() });
-        Err(no_route(scene, [from, to], NoRoute::Disconnected))
+        let ends =
+            [(stops[0].place, sources.iter().map(|source| source.cell).collect()), (stops[1].place, out_of_reach)];
+        self.impasse = Some(Impasse::Circle(Box::new(Gap { ends, settings: scene.settings.clone() })));
+        Err(fail(NoRoute::Disconnected))
     }
 }
 
-fn describe(scene: &Scene, (place, point): Stop) -> String {
-    format!("{place} {}", At(scene.costs.geometry().to_world(point)))
+impl Stop {
+    pub fn describe(&self, scene: &Scene) -> String {
+        format!("{} {}", self.place, At(scene.costs.geometry().to_world(self.end.position)))
+    }
+
+    fn blocked(&self, scene: &Scene) -> String {
+        format!("{} is {}", self.describe(scene), unfit(scene.costs.terrain(Cell::containing(self.end.position))))
+    }
 }
 
-fn blocked(scene: &Scene, stop: Stop) -> String {
-    format!("{} is {}", describe(scene, stop), unfit(scene.costs.terrain(Cell::containing(stop.1))))
-}
-
-fn no_route(scene: &Scene, stops: [Stop; 2], reason: NoRoute) -> PlanError {
-    let [from, to] = stops.map(|stop| describe(scene, stop));
+pub(super) fn no_route(scene: &Scene, stops: [Stop; 2], reason: NoRoute) -> PlanError {
+    let [from, to] = stops.map(|stop| stop.describe(scene));
     Failure::from(reason).because(match reason {
         NoRoute::Disconnected => format!("there is no path from {from} to {to}"),
         NoRoute::TooCostly => format!(

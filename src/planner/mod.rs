@@ -9,20 +9,24 @@ mod request;
 mod steadiness;
 mod tolerance;
 mod validity;
+mod whole_body;
 mod widest;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub use explain::Explanation;
 use explain::Impasse;
+use leg::{Leg, Stop};
 pub use nav2_codes::Nav2Code;
 pub use outcome::{Failure, Note, Place, Plan, PlanError};
 pub use request::{Endpoint, MAX_WAYPOINTS, Request};
 use steadiness::OldRoute;
 pub use validity::invalid_poses;
+use whole_body::BodyMemory;
 
+use crate::body::{Body, End};
 use crate::costmap::{CostView, UNKNOWN};
-use crate::map::{Cell, Point, Pose};
+use crate::map::{Cell, Geometry, Point, Pose};
 use crate::path::{self, Ground};
 use crate::search::{AnySearch, FREE_STEP, Limits, Method, StepCosts, Trace};
 use crate::settings::{Algorithm, Settings};
@@ -36,6 +40,7 @@ pub struct Planner {
     impasse: Option<Impasse>,
     /// One for each leg of the last plan.
     old_routes: Vec<OldRoute>,
+    body_memory: Option<Box<BodyMemory>>,
 }
 
 /// What all steps of one request work on.
@@ -45,6 +50,8 @@ struct Scene<'a> {
     steps: StepCosts,
     method: Method,
     ground: Ground<'a>,
+    /// `None` for a round robot.
+    body: Option<Body<'a>>,
     limits: Limits<'a>,
 }
 
@@ -83,57 +90,73 @@ impl Planner {
         let geometry = costs.geometry();
         settings.validate().map_err(|error| Failure::BadInput.because(error))?;
         request.check(geometry)?;
-        let limits = Limits { deadline: Some(began + Duration::from_secs_f64(settings.max_planning_time)), cancelled };
-        let method = Method::new(settings);
         let scene = Scene {
             costs,
             settings,
-            method,
+            method: Method::new(settings),
             steps: StepCosts::new(settings),
             ground: Ground::new(costs, settings),
-            limits,
+            body: Body::new(costs, settings).map(Body::for_planning),
+            limits: Limits::within(settings.max_planning_time, cancelled),
         };
+        let legs = self.plan_legs(&scene, request)?;
 
+        let (mut poses, mut notes, mut cost) = (Vec::new(), Vec::new(), 0.0);
+        for leg in legs {
+            poses.pop();
+            poses.extend(leg.poses);
+            notes.extend(leg.notes);
+            cost += f64::from(leg.route.cost);
+        }
+        if let Some(body) = &scene.body {
+            whole_body::drop_implied_turns(body, &mut poses);
+        }
+        notes.extend(scene.method.caveat().map(Note::MayNotBeCheapest));
+        let unknown = unknown_length(costs, &poses);
+        notes.extend((unknown > 0.0).then_some(Note::CrossesUnknown(unknown)));
+        to_world(geometry, &mut poses, request, settings);
+        let grid_cost = cost / f64::from(FREE_STEP) * geometry.resolution();
+        Ok(Plan { poses, grid_cost, notes, planning_time: began.elapsed() })
+    }
+
+    fn plan_legs(&mut self, scene: &Scene, request: &Request) -> Result<Vec<Leg>, PlanError> {
+        let geometry = scene.costs.geometry();
+        let stop = |(place, Endpoint { position, yaw })| {
+            let yaw = yaw.filter(|_| place == Place::Start || !scene.settings.use_final_approach_orientation);
+            Stop {
+                place,
+                end: End { position: geometry.to_grid(position), yaw: yaw.map(|yaw| geometry.yaw_to_grid(yaw)) },
+            }
+        };
+        let stops: Vec<_> = request.places().map(stop).collect();
         // Whoever picks another search wants to see its own route.
-        let is_steady = settings.algorithm == Algorithm::Astar;
+        let is_steady = scene.settings.algorithm == Algorithm::Astar;
         let old_routes: Vec<_> = self.old_routes.drain(..).filter(|_| is_steady).collect();
-        let mut points = vec![geometry.to_grid(request.start.position)];
-        let (mut notes, mut routes, mut cost, mut moved) = (Vec::new(), Vec::new(), 0.0, false);
-        let legs = request.places().zip(request.places().skip(1));
-        for (((from, _), (to, end)), legs_after) in legs.zip((0..=request.via.len()).rev()) {
-            let stops = [(from, points[points.len() - 1]), (to, geometry.to_grid(end.position))];
+
+        let mut legs = Vec::<Leg>::new();
+        for (pair, legs_after) in stops.windows(2).zip((0..stops.len() - 1).rev()) {
+            let arrival = legs.last().and_then(|leg| leg.poses.last());
+            let from = Stop { end: arrival.map_or(pair[0].end, |&pose| pose.into()), ..pair[0] };
             // Waypoints drop out of a request as the robot passes them, so legs are matched from the end.
-            let leg = match self.plan_leg(&scene, stops, old_routes.iter().nth_back(legs_after), &mut notes) {
-                Ok(leg) => leg,
+            match self.plan_leg(scene, [from, pair[1]], old_routes.iter().nth_back(legs_after)) {
+                Ok(leg) => legs.push(leg),
                 Err(error) => {
                     // A passing obstacle is no reason to forget the way.
                     self.old_routes = old_routes;
                     return Err(error);
                 }
-            };
-            points.extend(&leg.points[1..]);
-            cost += f64::from(leg.route.cost);
-            moved = leg.moved;
-            routes.extend(is_steady.then(|| OldRoute::new(costs, stops[1].1, &leg.route)));
+            }
         }
-        self.old_routes = routes;
-
-        notes.extend(method.caveat().map(Note::MayNotBeCheapest));
-        let unknown = unknown_length(costs, &points);
-        notes.extend((unknown > 0.0).then_some(Note::CrossesUnknown(unknown)));
-        let mut poses = path::poses(geometry, &points);
-        set_ends(&mut poses, request, moved, settings);
-        let grid_cost = cost / f64::from(FREE_STEP) * geometry.resolution();
-        Ok(Plan { poses, grid_cost, notes, planning_time: began.elapsed() })
+        let routes = legs.iter().zip(&stops[1..]).filter(|_| is_steady);
+        self.old_routes = routes.map(|(leg, to)| OldRoute::new(scene.costs, to.end.position, &leg.route)).collect();
+        Ok(legs)
     }
 
     /// Why the last request, on these same costs, found no path. `None` after any other outcome, or if cancelled.
     ///
     /// It can take longer than planning did, up to `max_planning_time`, so answer the request first.
     pub fn explain(&self, costs: CostView, cancelled: &dyn Fn() -> bool) -> Option<Explanation> {
-        let impasse = self.impasse.as_ref()?;
-        let deadline = Instant::now() + Duration::from_secs_f64(impasse.settings.max_planning_time);
-        impasse.explain(costs, Limits { deadline: Some(deadline), cancelled }).ok()?
+        self.impasse.as_ref()?.explain(costs, cancelled)
     }
 
     /// The open and closed cells of the last request's last search, on these same costs.
@@ -152,23 +175,30 @@ impl Planner {
     }
 }
 
-/// Gives the ends the request's own numbers, free of any rounding through cells, and the goal's heading.
-fn set_ends(poses: &mut [Pose], request: &Request, goal_moved: bool, settings: &Settings) {
-    let last = poses.len() - 1;
-    poses[0].position = request.start.position;
-    if !goal_moved {
-        poses[last].position = request.goal.position;
+/// From cells to the map's frame. The ends get the request's own numbers, free of any rounding on the way.
+fn to_world(geometry: &Geometry, poses: &mut [Pose], request: &Request, settings: &Settings) {
+    let restore = |poses: &mut dyn Iterator<Item = &mut Pose>, exact: Point| {
+        let is_there = |pose: &&mut Pose| (pose.position - exact).amax() < path::SAME_POINT * geometry.resolution();
+        poses.take_while(is_there).for_each(|pose| pose.position = exact);
+    };
+    for pose in &mut *poses {
+        *pose = geometry.pose_to_world(*pose);
     }
-    let standing = request.start.yaw.filter(|_| last == 0);
-    let wanted = request.goal.yaw.filter(|_| !settings.use_final_approach_orientation);
-    poses[last].yaw = wanted.or(standing).unwrap_or(poses[last].yaw);
+    restore(&mut poses.iter_mut(), request.start.position);
+    restore(&mut poses.iter_mut().rev(), request.goal.position);
+    if let (Some(last), Some(yaw), false) =
+        (poses.last_mut(), request.goal.yaw, settings.use_final_approach_orientation)
+    {
+        last.yaw = yaw;
+    }
 }
 
-/// The metres of a path that end in unknown cells.
-fn unknown_length(costs: CostView, points: &[Point]) -> f64 {
+/// The metres of a path, given in cells, that are in unknown ones.
+fn unknown_length(costs: CostView, poses: &[Pose]) -> f64 {
     // Truncating is flooring on the map, and much quicker.
     let is_unknown = |point: Point| costs.cost(Cell::new(point.x as i32, point.y as i32)) == UNKNOWN;
     // A pose may lie on the very corner of a cell that the path does not enter.
-    let crossing = points.windows(2).filter(|pair| is_unknown(pair[1]) && is_unknown(pair[0].lerp(&pair[1], 0.999)));
-    crossing.map(|pair| (pair[1] - pair[0]).norm()).sum::<f64>() * costs.geometry().resolution()
+    let crosses =
+        |pair: &&[Pose]| is_unknown(pair[1].position) && is_unknown(pair[0].position.lerp(&pair[1].position, 0.999));
+    poses.windows(2).filter(crosses).map(path::length).sum::<f64>() * costs.geometry().resolution()
 }

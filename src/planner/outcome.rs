@@ -72,6 +72,8 @@ pub enum Note {
     },
     /// The path crosses this many metres of unknown space.
     CrossesUnknown(f64),
+    /// The robot drives this many metres backwards, to leave a place where it cannot turn round.
+    Reverses(f64),
     /// A replan kept its route although another is cheaper, by this fraction.
     KeptRoute(f64),
     /// The search does not guarantee the cheapest route, for this reason.
@@ -88,6 +90,7 @@ impl fmt::Display for Note {
                 write!(f, "{place} is {}; moved it {distance:.2} m to {}", unfit(*from), At(*to))
             }
             Self::MayNotBeCheapest(reason) => write!(f, "the route may not be the cheapest: {reason}"),
+            Self::Reverses(length) => write!(f, "the robot cannot turn round, so it drives {length:.2} m backwards"),
             Self::CrossesUnknown(length) => write!(f, "the path crosses {length:.2} m of unknown space"),
             Self::KeptRoute(saving) => write!(f, "kept the previous route; another is {:.1} % cheaper", 100.0 * saving),
         }

@@ -1,13 +1,16 @@
 //! Standing in for a goal where the robot cannot stand.
 
+use std::cmp::Reverse;
+
 use super::Scene;
 use crate::map::{Cell, Point, Window};
 
 /// The radius, in cells, of the first disc to be searched.
 const FIRST_RADIUS: f64 = 16.0;
 
-/// The passable cells within the tolerance of a goal, in rings of growing size, so that a wide tolerance costs nothing until it is needed.
-pub(super) fn rings<'a>(scene: &'a Scene, goal: Point) -> impl Iterator<Item = Vec<Cell>> + 'a {
+/// The passable cells within the tolerance of a goal, in rings of growing size, so that a wide tolerance costs
+/// nothing until it is needed. Each ring ends with the cell nearest the goal or, of two as near, nearer the start.
+pub(super) fn rings<'a>(scene: &'a Scene, goal: Point, start: Point) -> impl Iterator<Item = Vec<Cell>> + 'a {
     let geometry = scene.costs.geometry();
     let tolerance = scene.settings.tolerance / geometry.resolution() * (1.0 + 1e-6);
     let limit = tolerance.min((geometry.width() + geometry.height()) as f64);
@@ -18,13 +21,10 @@ pub(super) fn rings<'a>(scene: &'a Scene, goal: Point) -> impl Iterator<Item = V
             let distance = (cell.centre() - goal).norm();
             inner < distance && distance <= outer
         };
-        window.cells().filter(|&cell| scene.ground.is_passable(cell) && in_ring(cell)).collect()
+        let mut ring: Vec<_> = window.cells().filter(|&cell| scene.ground.is_passable(cell) && in_ring(cell)).collect();
+        // Rounded, so that noise in the goal's position does not break a tie.
+        let distance = |cell: &Cell, point: Point| ((cell.centre() - point).norm() * 1e3 + 0.5) as u32;
+        ring.sort_by_cached_key(|cell| Reverse((distance(cell, goal), distance(cell, start))));
+        ring
     })
-}
-
-/// The index of the cell nearest the goal. Of two as near, the one nearer the start.
-pub(super) fn nearest(cells: &[Cell], goal: Point, start: Point) -> Option<usize> {
-    // Rounded, so that noise in the goal's position does not break the tie.
-    let distance = |cell: Cell, point: Point| ((cell.centre() - point).norm() * 1e3).round() as u64;
-    (0..cells.len()).min_by_key(|&index| (distance(cells[index], goal), distance(cells[index], start)))
 }

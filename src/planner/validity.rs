@@ -1,18 +1,23 @@
 //! Whether a path can still be driven.
 
 use super::escape::{Clearance, Escape};
+use crate::body::Body;
 use crate::costmap::{CostView, INSCRIBED, LETHAL};
-use crate::map::{Cell, Point, Pose};
+use crate::map::{Cell, Geometry, Point, Pose};
 use crate::path::cells_along;
 use crate::search::StepCosts;
 use crate::settings::Settings;
 
 /// The indices of the poses that are off the map or in collision, or that cannot be reached from the pose before.
 ///
+/// A polygon collides when it covers the centre of a wall's cell.
 /// Unknown cells count as free, as in Nav2. A path may begin in collision if it leads out as an escape does:
 /// soon, without losing clearance and without stepping onto a wall.
 pub fn invalid_poses(costs: CostView, poses: &[Pose], settings: &Settings) -> Vec<usize> {
     let geometry = costs.geometry();
+    if let Some(body) = Body::new(costs, settings) {
+        return invalid_for_body(&body, geometry, poses);
+    }
     let on_map = |pose: &Pose| geometry.cell_at(pose.position).map(|_| geometry.to_grid(pose.position));
     let points: Vec<_> = poses.iter().map(on_map).collect();
     let is_valid = |index: usize| match (points[index.saturating_sub(1)], points[index]) {
@@ -21,6 +26,22 @@ pub fn invalid_poses(costs: CostView, poses: &[Pose], settings: &Settings) -> Ve
     };
     let on_map: Vec<_> = points.iter().map_while(|&point| point).collect();
     (way_out(costs, &on_map, settings).unwrap_or(0)..poses.len()).filter(|&index| !is_valid(index)).collect()
+}
+
+fn invalid_for_body(body: &Body, geometry: &Geometry, poses: &[Pose]) -> Vec<usize> {
+    let is_on_map = |pose: &Pose| geometry.cell_at(pose.position).is_some() && pose.yaw.is_finite();
+    let (mut invalid, mut first) = (Vec::new(), 0);
+    for run in poses.chunk_by(|a, b| is_on_map(a) == is_on_map(b)) {
+        if is_on_map(&run[0]) {
+            let run: Vec<_> = run.iter().map(|&pose| geometry.pose_to_grid(pose)).collect();
+            let way_out = if first == 0 { body.length_of_way_out(&run) } else { 0 };
+            invalid.extend(body.collisions(&run).filter(|&index| index >= way_out).map(|index| first + index));
+        } else {
+            invalid.extend(first..first + run.len());
+        }
+        first += run.len();
+    }
+    invalid
 }
 
 /// How many of the first points make a safe way out of a blocked start.

@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use crate::map::{Cell, Window};
+use crate::map::{Blocks, Cell, Window};
 use crate::search::{Limits, NoRoute};
 
 /// The room in a cell that the robot fits.
@@ -22,7 +22,6 @@ pub(super) enum Limit {
 }
 
 struct Block {
-    window: Window,
     room: Vec<u32>,
     /// For each cell, one more than the index of the gate that it was reached through, or 0.
     gate: Vec<u32>,
@@ -41,9 +40,8 @@ struct Gate {
 /// Both keep to cells with at least `level` room. When one runs dry, the level falls to the widest
 /// opening that it has seen. So the level at which they meet is the greatest at which any route exists.
 struct Flood<F> {
-    grid: Window,
     measure: F,
-    blocks: Vec<Option<Box<Block>>>,
+    blocks: Blocks<Block, BLOCK>,
     gates: Vec<Gate>,
     level: u32,
     /// For each side, cells to spread from, each with its gate.
@@ -59,11 +57,9 @@ pub(super) fn limit(
     measure: impl Fn(Window) -> Vec<u32>,
     limits: Limits,
 ) -> Result<Limit, NoRoute> {
-    let blocks = grid.width().div_ceil(BLOCK as usize) * grid.height().div_ceil(BLOCK as usize);
     let mut flood = Flood {
-        grid,
         measure,
-        blocks: std::iter::repeat_with(|| None).take(blocks).collect(),
+        blocks: Blocks::new(grid),
         gates: (0..2).map(|side| Gate { side, cell: ends[side][0], room: AMPLE }).collect(),
         level: AMPLE,
         stacks: Default::default(),
@@ -110,16 +106,8 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
 
     /// Takes a cell that was reached through `gate`. Returns the limit if the other side has it.
     fn enter(&mut self, cell: Cell, mut gate: u32) -> Option<Limit> {
-        if !self.grid.contains(cell) {
-            return None;
-        }
-        let (column, row) = (cell.x / BLOCK, cell.y / BLOCK);
-        let block = self.blocks[row as usize * self.grid.width().div_ceil(BLOCK as usize) + column as usize]
-            .get_or_insert_with(|| {
-                let window = Window::new(Cell::new(column * BLOCK, row * BLOCK), BLOCK, BLOCK).intersection(self.grid);
-                Box::new(Block { window, room: (self.measure)(window), gate: vec![0; window.area()] })
-            });
-        let index = block.window.index(cell);
+        let make = |window: Window| Block { room: (self.measure)(window), gate: vec![0; window.area()] };
+        let (block, index) = self.blocks.get(cell, make)?;
         let (room, ours) = (block.room[index], self.gates[gate as usize]);
         if let Some(theirs) = block.gate[index].checked_sub(1).map(|taken| self.gates[taken as usize]) {
             let Gate { cell, room, .. } = if theirs.room < ours.room { theirs } else { ours };

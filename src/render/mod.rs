@@ -23,6 +23,7 @@ const CLOSED: Colour = [255, 236, 110];
 const OPEN: Colour = [0, 235, 245];
 const PATH: Colour = [230, 0, 0];
 const ENDS: Colour = [0, 170, 50];
+const BODY: Colour = [20, 70, 220];
 const TIGHT: Colour = [235, 0, 200];
 
 const PANEL_SIDE: u32 = 520;
@@ -63,6 +64,8 @@ pub struct Picture<'a> {
     pub path: &'a [Pose],
     /// The start, any waypoints and the goal.
     pub stops: &'a [Point],
+    /// The robot's outline at tight spots.
+    pub outlines: &'a [Vec<Point>],
     /// The point that an explanation names.
     pub tightest: Option<Point>,
     /// Lines of text to go under the map.
@@ -98,6 +101,9 @@ impl Picture<'_> {
         let mut canvas = Canvas::new(width, map_height + footer.height);
         viewport.draw(&mut canvas, costs, self.trace);
         let pixel = |point: Point| viewport.pixel(geometry.to_grid(point));
+        for outline in self.outlines.iter().filter(|_| !self.unfinished) {
+            canvas.line(outline.iter().chain(outline.first()).map(|&corner| pixel(corner)), 1.3, BODY);
+        }
         canvas.line(self.path.iter().filter(|_| !self.unfinished).map(|pose| pixel(pose.position)), 2.5, PATH);
         for (index, &stop) in self.stops.iter().enumerate().filter(|(_, stop)| geometry.cell_at(**stop).is_some()) {
             canvas.disc(pixel(stop), 7.0, ENDS);
@@ -119,6 +125,7 @@ impl Picture<'_> {
         let entries = [
             ("path", PATH, !self.path.is_empty()),
             ("start (hollow), goal", ENDS, !self.stops.is_empty()),
+            ("robot", BODY, !self.outlines.is_empty()),
             ("tightest point", TIGHT, self.tightest.is_some()),
             ("closed", CLOSED, self.trace.is_some()),
             ("open", OPEN, self.trace.is_some()),

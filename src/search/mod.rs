@@ -7,12 +7,13 @@ mod steps;
 mod tile;
 mod trace;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub(crate) use any::AnySearch;
 pub use cell::{CellSearch, Expansion};
 pub use method::Method;
 pub use steps::{FREE_STEP, StepCosts, UNREACHED};
+pub(crate) use tile::CostField;
 pub use tile::TileSearch;
 pub use trace::Trace;
 
@@ -75,7 +76,12 @@ pub struct Limits<'a> {
     pub cancelled: &'a dyn Fn() -> bool,
 }
 
-impl Limits<'_> {
+impl<'a> Limits<'a> {
+    /// Give up after this many seconds from now.
+    pub fn within(seconds: f64, cancelled: &'a dyn Fn() -> bool) -> Self {
+        Self { deadline: Some(Instant::now() + Duration::from_secs_f64(seconds)), cancelled }
+    }
+
     /// Never give up.
     pub const NONE: Limits<'static> = Limits { deadline: None, cancelled: &|| false };
 

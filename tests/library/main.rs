@@ -12,3 +12,4 @@ mod planning_properties;
 mod search;
 mod settings;
 mod support;
+mod whole_body;

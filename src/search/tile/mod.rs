@@ -13,6 +13,7 @@ mod wave;
 
 use fearless_simd::{Level, Simd, dispatch};
 use graded::Workspace;
+pub use read_back::CostField;
 use store::Tile;
 use wave::Wave;
 
@@ -63,15 +64,33 @@ impl TileSearch {
     /// # Errors
     /// If there is none, or the limits end the search.
     pub fn search(&mut self, costs: CostView, query: &Query, limits: Limits) -> Result<Route, NoRoute> {
-        self.ending = Ending::Unfinished;
-        self.forward.begin(costs.geometry(), query.clone());
-        self.probe.clear();
-        self.ending = dispatch!(self.level, simd => self.spread(simd, costs, query, limits))?;
+        self.run(costs, query, 0, limits)?;
         match &self.ending {
             Ending::Found(route) => Ok(route.clone()),
             Ending::SourcesSealed if self.forward.may_have_overflowed() => Err(NoRoute::TooCostly),
             _ => Err(NoRoute::Disconnected),
         }
+    }
+
+    /// The cost from the sources of every cell whose g + h is within `slack` of the cheapest route's cost.
+    pub(crate) fn cost_field<'a>(
+        &'a mut self,
+        costs: CostView<'a>,
+        query: &Query,
+        slack: u32,
+        limits: Limits,
+    ) -> Result<CostField<'a>, NoRoute> {
+        self.run(costs, query, slack, limits)?;
+        Ok(self.forward.field(self.level, costs))
+    }
+
+    fn run(&mut self, costs: CostView, query: &Query, slack: u32, limits: Limits) -> Result<(), NoRoute> {
+        self.ending = Ending::Unfinished;
+        self.forward.begin(costs.geometry(), query.clone());
+        self.forward.slack = slack.min(UNREACHED);
+        self.probe.clear();
+        self.ending = dispatch!(self.level, simd => self.spread(simd, costs, query, limits))?;
+        Ok(())
     }
 
     #[inline(always)]
@@ -97,7 +116,7 @@ impl TileSearch {
             if share == FORWARD_TILES {
                 break;
             }
-            let mut probed = self.probe.costs_so_far(self.level, costs);
+            let mut probed = self.probe.field(self.level, costs);
             if !self.probe.may_have_overflowed()
                 && query.sources.iter().all(|source| probed.at(source.cell) == UNREACHED)
             {
@@ -105,7 +124,7 @@ impl TileSearch {
             }
             probing = false;
         }
-        Ok(self.forward.costs_so_far(self.level, costs).route().map_or(Ending::SourcesSealed, Ending::Found))
+        Ok(self.forward.field(self.level, costs).route().map_or(Ending::SourcesSealed, Ending::Found))
     }
 
     /// After [`NoRoute::Disconnected`] on the same costs, drops the goals that the search has shown to be out of reach too.
@@ -114,7 +133,7 @@ impl TileSearch {
             Ending::GoalSealed => (&self.probe, false),
             _ => (&self.forward, true),
         };
-        let mut so_far = wave.costs_so_far(self.level, costs);
+        let mut so_far = wave.field(self.level, costs);
         goals.retain(|&goal| (so_far.at(goal) < UNREACHED) == keep_reached);
     }
 

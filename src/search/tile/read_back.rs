@@ -12,7 +12,7 @@ use crate::search::{Query, Route, Source, UNREACHED};
 type Rows = [[u32; SIDE]; SIDE];
 
 /// The least costs that a wave has found, with the tile that was last asked for kept at hand.
-pub struct CostsSoFar<'a> {
+pub struct CostField<'a> {
     wave: &'a Wave,
     level: Level,
     costs: CostView<'a>,
@@ -51,8 +51,11 @@ impl Trail<'_> {
     }
 }
 
-impl<'a> CostsSoFar<'a> {
-    pub const fn new(wave: &'a Wave, level: Level, costs: CostView<'a>) -> Self {
+impl<'a> CostField<'a> {
+    /// Ask for the cells of one aligned square of this side together: they take one settling.
+    pub const BLOCK: i32 = STRIDE;
+
+    pub(super) const fn new(wave: &'a Wave, level: Level, costs: CostView<'a>) -> Self {
         Self { wave, level, costs, settled: None, rows: [[UNREACHED; SIDE]; SIDE] }
     }
 

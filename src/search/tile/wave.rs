@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 
 use super::graded::Workspace;
-use super::read_back::CostsSoFar;
+use super::read_back::CostField;
 use super::store::{SIDE, STRIDE, State, Store, Tile};
 use super::uniform;
 use crate::costmap::{CostView, MAX_GRADED};
@@ -24,6 +24,8 @@ pub struct Wave {
     /// Key, squared distance to the goal and slot, from the high bits down. Stale entries stay in it.
     queue: BinaryHeap<Reverse<u128>>,
     goal_cost: u32,
+    /// How much dearer than the cheapest route the tiles may be that it goes on to expand.
+    pub slack: u32,
 }
 
 impl Wave {
@@ -36,7 +38,7 @@ impl Wave {
     pub fn begin(&mut self, geometry: &Geometry, query: Query) {
         self.store.reset(geometry);
         self.queue.clear();
-        self.goal_cost = UNREACHED;
+        (self.goal_cost, self.slack) = (UNREACHED, 0);
         for source in &query.sources {
             let slot = self.store.touch(self.store.owner(source.cell));
             self.store.states[slot].holds_source = true;
@@ -53,7 +55,7 @@ impl Wave {
         for _ in 0..count {
             let Some(Reverse(entry)) = self.queue.pop() else { return false };
             let (key, slot) = ((entry >> 64) as u32, entry as u32 as usize);
-            if key >= self.goal_cost {
+            if key >= self.goal_cost + self.slack {
                 return false;
             }
             let state = &mut self.store.states[slot];
@@ -110,8 +112,8 @@ impl Wave {
         rows
     }
 
-    pub fn costs_so_far<'a>(&'a self, level: Level, costs: CostView<'a>) -> CostsSoFar<'a> {
-        CostsSoFar::new(self, level, costs)
+    pub fn field<'a>(&'a self, level: Level, costs: CostView<'a>) -> CostField<'a> {
+        CostField::new(self, level, costs)
     }
 
     /// Whether some cell may look unreached only because it costs too much to reach.

@@ -1,0 +1,197 @@
+//! What the robot can do at each cell's centre, for 32 headings at once.
+
+use super::shape::{Shape, Sweep};
+use super::{Body, ROOMS};
+use crate::map::{Blocks, Cell, Point, Pose, Window};
+use crate::path::cells_along;
+
+/// One bit for each heading.
+pub type Headings = u32;
+
+pub const HEADINGS: usize = Headings::BITS as usize;
+/// The moves of the first quarter turn. Each heading leads from one cell's centre to another's.
+const QUARTER: [(i32, i32); HEADINGS / 4] = [(1, 0), (4, 1), (2, 1), (3, 2), (1, 1), (2, 3), (1, 2), (1, 4)];
+const LONGEST_MOVE: f64 = 4.2;
+/// The headings of a step to a neighbouring cell.
+const SINGLE_STEPS: Headings = 0x1111_1111;
+const BLOCK: i32 = 8;
+
+const fn step(heading: usize) -> (i32, i32) {
+    let (x, y) = QUARTER[heading % QUARTER.len()];
+    [(x, y), (-y, x), (-x, -y), (y, -x)][heading / QUARTER.len()]
+}
+
+/// Each heading's angle, counter-clockwise from 0.
+pub fn yaws() -> [f64; HEADINGS] {
+    std::array::from_fn(|heading| {
+        f64::from(step(heading).1).atan2(step(heading).0.into()).rem_euclid(std::f64::consts::TAU)
+    })
+}
+
+/// How far from a cell a wall can forbid anything.
+fn influence(body: &Body) -> f64 {
+    body.shape.radius + body.margin_with(ROOMS.len() - 1) + LONGEST_MOVE
+}
+
+/// The indices of the set bits.
+pub fn each(mut headings: Headings) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (headings != 0).then(|| headings.trailing_zeros() as usize)?;
+        headings &= headings - 1;
+        Some(lowest)
+    })
+}
+
+/// What walls forbid at one cell, for each degree of room.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Blocked {
+    /// Turning from each heading to the next.
+    pub turns: [Headings; ROOMS.len()],
+    /// Driving forwards at each heading, and so backwards to here.
+    pub moves: [Headings; ROOMS.len()],
+}
+
+impl Blocked {
+    pub const fn can_turn_round(self) -> bool {
+        self.turns[0] == 0
+    }
+
+    pub const fn can_drive(self, heading: usize) -> bool {
+        self.moves[0] >> heading & 1 == 0
+    }
+
+    fn and(self, other: Self) -> Self {
+        let both = |one: [Headings; ROOMS.len()], other: [Headings; ROOMS.len()]| {
+            std::array::from_fn(|room| one[room] | other[room])
+        };
+        Self { turns: both(self.turns, other.turns), moves: both(self.moves, other.moves) }
+    }
+
+    /// The headings that the robot can turn to from this one.
+    pub fn arc(self, heading: usize) -> Headings {
+        let turns = self.turns[0].rotate_right(heading as u32);
+        let (left, right) = (turns.trailing_zeros(), turns.leading_zeros());
+        if turns == 0 {
+            Headings::MAX
+        } else {
+            (Headings::MAX >> (31 - left - right)).rotate_left(heading as u32).rotate_right(right)
+        }
+    }
+}
+
+/// What one wall forbids, by its offset from the robot. Entries are worked out when first needed, and kept between plans.
+#[derive(Debug, Default)]
+pub struct Kernel {
+    made_for: Option<(Shape, f64)>,
+    offsets: Window,
+    entries: Vec<Option<Blocked>>,
+}
+
+struct Block {
+    /// All that matter to any of its cells.
+    walls: Vec<Cell>,
+    cells: [Option<Blocked>; (BLOCK * BLOCK) as usize],
+}
+
+/// One move of the lattice.
+pub struct Move {
+    pub offset: (i32, i32),
+    pub length: f64,
+    /// The offsets of the cells that the robot's centre crosses between the two ends.
+    pub crossed: Vec<(i32, i32)>,
+    drive: Sweep,
+    turn: Sweep,
+}
+
+pub struct Lattice<'a> {
+    pub body: &'a Body<'a>,
+    pub yaws: [f64; HEADINGS],
+    pub moves: [Move; HEADINGS],
+    kernel: &'a mut Kernel,
+    blocks: Blocks<Block, BLOCK>,
+}
+
+impl<'a> Lattice<'a> {
+    pub fn new(body: &'a Body, kernel: &'a mut Kernel) -> Self {
+        let made_for = Some((body.shape.clone(), body.margin_with(1)));
+        if kernel.made_for != made_for {
+            let offsets = Window::around([Cell::new(0, 0)]).grown(influence(body) as i32 + 1);
+            *kernel = Kernel { made_for, offsets, entries: vec![None; offsets.area()] };
+        }
+        let yaws = yaws();
+        let moves = std::array::from_fn(|heading| {
+            let (offset, here) = (step(heading), Pose::new(0.0, 0.0, yaws[heading]));
+            let (ends, there) =
+                ([Cell::new(0, 0), Cell::new(offset.0, offset.1)], Point::new(offset.0.into(), offset.1.into()));
+            let crossed = cells_along(ends[0].centre(), ends[1].centre()).filter(|cell| !ends.contains(cell));
+            Move {
+                offset,
+                length: there.coords.norm(),
+                crossed: crossed.map(|cell| (cell.x, cell.y)).collect(),
+                drive: body.shape.sweep(here, Pose { position: there, ..here }),
+                turn: body.shape.sweep(here, Pose { yaw: yaws[(heading + 1) % HEADINGS], ..here }),
+            }
+        });
+        Self { body, yaws, moves, kernel, blocks: Blocks::new(body.costs.geometry().window()) }
+    }
+
+    pub fn pose(&self, cell: Cell, heading: usize) -> Pose {
+        Pose { position: cell.centre(), yaw: self.yaws[heading] }
+    }
+
+    /// What is forbidden at a cell, and whether any wall is near. Off the map, all is forbidden.
+    #[inline]
+    fn look(&mut self, cell: Cell) -> (Blocked, bool) {
+        let Self { body, moves, kernel, blocks, .. } = self;
+        let make = |window: Window| {
+            let corners = [window.min, window.end.offset((-1, -1))].map(Cell::centre);
+            Block { walls: body.costs.walls_around(corners, influence(body)).collect(), cells: [None; _] }
+        };
+        let Some((block, index)) = blocks.get(cell, make) else {
+            return (Blocked { turns: [Headings::MAX; _], moves: [Headings::MAX; _] }, true);
+        };
+        let blocked = block.cells[index].get_or_insert_with(|| {
+            let offsets = block.walls.iter().map(|wall| Cell::new(wall.x - cell.x, wall.y - cell.y));
+            let entries = offsets.filter_map(|offset| kernel.entry(body, moves, offset));
+            entries.fold(Blocked::default(), Blocked::and)
+        });
+        (*blocked, !block.walls.is_empty())
+    }
+
+    #[inline]
+    pub fn at(&mut self, cell: Cell) -> Blocked {
+        self.look(cell).0
+    }
+
+    /// Those of `headings` that are worth driving at from a cell. Far from walls, single steps reach all that long moves do.
+    pub fn useful(&mut self, cell: Cell, headings: Headings) -> Headings {
+        if self.look(cell).1 { headings } else { headings & SINGLE_STEPS }
+    }
+
+    /// The cell that a move would lead to.
+    #[inline]
+    pub fn target(&self, cell: Cell, heading: usize, backwards: bool) -> Cell {
+        cell.offset(self.moves[if backwards { (heading + HEADINGS / 2) % HEADINGS } else { heading }].offset)
+    }
+}
+
+impl Kernel {
+    #[inline]
+    fn entry(&mut self, body: &Body, moves: &[Move; HEADINGS], offset: Cell) -> Option<Blocked> {
+        let index = self.offsets.contains(offset).then(|| self.offsets.index(offset))?;
+        Some(*self.entries[index].get_or_insert_with(|| {
+            let wall = Point::new(offset.x.into(), offset.y.into());
+            let hit = |sweep: fn(&Move) -> &Sweep| {
+                let mut hit = [0; ROOMS.len()];
+                for (heading, one) in moves.iter().enumerate() {
+                    let rooms = (0..ROOMS.len())
+                        .rev()
+                        .take_while(|&room| body.shape.hits(sweep(one), wall, body.margin_with(room)));
+                    rooms.for_each(|room| hit[room] |= 1 << heading);
+                }
+                hit
+            };
+            Blocked { turns: hit(|one| &one.turn), moves: hit(|one| &one.drive) }
+        }))
+    }
+}

@@ -1,0 +1,174 @@
+//! Making a path that suits the robot's inscribed circle suit its whole body.
+
+use super::access::{Leeway, accesses, leads_out};
+use super::finish::{evenly, tidy};
+use super::lattice::{Blocked, Kernel, Lattice};
+use super::manoeuvre::Manoeuvre;
+use super::{Body, End, heading, moves, rolls};
+use crate::map::{Cell, Point, Pose, distances_along, turn_between};
+use crate::path::{self, Ground};
+use crate::search::{FREE_STEP, Limits, NoRoute, Query, Source, StepCosts, TileSearch, UNREACHED};
+use crate::settings::Settings;
+
+/// Metres between the corners of the track that a smooth path is turned into.
+const TRACK_SPACING: f64 = 0.25;
+/// How far before and after a collision a manoeuvre begins and ends, in radii.
+const RUN_UP: f64 = 3.0;
+/// How much dearer than the 2D route a local manoeuvre's cells may be, in radii driven at the highest cost.
+const LOCAL_SLACK: f64 = 2.0;
+/// Steps after which a goal is taken to have a way in, and not to be sealed in.
+const WAY_IN_BUDGET: usize = 1000;
+const SEALED_BUDGET: usize = 50_000;
+
+/// Why a path could not be repaired.
+pub struct Stuck {
+    pub reason: NoRoute,
+    /// Where the 2D path collides and no manoeuvre nearby helps.
+    pub at: Pose,
+}
+
+pub struct Repairer<'a> {
+    pub body: &'a Body<'a>,
+    pub ground: &'a Ground<'a>,
+    pub settings: &'a Settings,
+    pub limits: Limits<'a>,
+    pub kernel: &'a mut Kernel,
+    pub guide: &'a mut TileSearch,
+}
+
+impl Repairer<'_> {
+    /// The poses along a polyline with the turns at both ends, if the body can drive it as it is.
+    pub fn as_it_is(&self, start: End, points: &[Point], goal: End) -> Option<Vec<Pose>> {
+        if points.len() < 2 || !self.settings.smooth {
+            let track = tidy(&track_along(start, points, goal));
+            return self.body.is_clear(&track).then_some(track);
+        }
+        let along = Some(path::facing_ahead(points)).filter(|poses| rolls(poses))?;
+        let turn =
+            |end: End, index: usize| end.pose().filter(|pose| turn_between(pose.yaw, along[index].yaw).abs() > 1e-9);
+        let poses: Vec<_> =
+            turn(start, 0).into_iter().chain(along.iter().copied()).chain(turn(goal, along.len() - 1)).collect();
+        self.body.is_clear(&poses).then_some(poses)
+    }
+
+    /// Whether the robot can drive forwards into a pose that it fits, from `start` or from anywhere with room to turn.
+    pub fn has_way_in(&mut self, goal: End, start: Point) -> bool {
+        let body = self.body;
+        body.is_in_the_open(goal.position) || {
+            let is_passable = |cell| self.ground.is_passable(cell);
+            let mut lattice = Lattice::new(body, self.kernel);
+            let exits = accesses(&lattice, goal, true, is_passable);
+            let is_out = |cell: Cell, blocked: Blocked| {
+                blocked.can_turn_round() || (cell.centre() - start).norm() < body.reach()
+            };
+            leads_out(&mut lattice, &exits, &[true], WAY_IN_BUDGET, is_passable, is_out)
+        }
+    }
+
+    /// Poses between the ends of a polyline that the body fits along. They keep to it except where it collides.
+    pub fn repair(&mut self, start: End, points: &[Point], goal: End) -> Result<Vec<Pose>, Stuck> {
+        let (body, resolution) = (self.body, self.body.costs.geometry().resolution());
+        let spacing = (TRACK_SPACING / resolution).max(1.0);
+        let points = if self.settings.smooth {
+            path::resample(points, spacing, |a, b| body.keeps_to_known(a, b))
+        } else {
+            points.to_vec()
+        };
+        let track = track_along(start, &points, goal);
+
+        let run_up = RUN_UP * body.reach();
+        let travelled = distances_along(track.iter().map(|pose| pose.position));
+        let collisions: Vec<_> = body.collisions(&track).collect();
+        let slack = LOCAL_SLACK * body.reach() * (1.0 + self.settings.cost_travel_multiplier) * f64::from(FREE_STEP);
+        let last_within = |distance: f64| travelled.partition_point(|&other| other <= distance) - 1;
+        let (mut repaired, mut done, mut next) = (Vec::new(), 0, 0);
+        while let Some(&first) = collisions.get(next) {
+            let before = travelled[first.saturating_sub(1)] - run_up;
+            let (from, mut to) = (travelled.partition_point(|&distance| distance < before).max(done), first);
+            while let Some(&index) =
+                collisions.get(next).filter(|&&index| travelled[index.saturating_sub(1)] <= travelled[to] + run_up)
+            {
+                // To end where it cannot turn, a robot that faces the wrong way would have to go past and come back.
+                let (least, most) =
+                    (last_within(travelled[index] + run_up), last_within(travelled[index] + 3.0 * run_up));
+                to = (least..=most)
+                    .find(|&end| body.is_in_the_open(track[end].position))
+                    .map_or(least, |end| last_within(travelled[end]));
+                next += 1;
+            }
+            let ends = [
+                if from == 0 { start } else { track[from].into() },
+                if to + 1 == track.len() { goal } else { track[to].into() },
+            ];
+            let is_direct = |local: &Vec<Pose>| path::length(local) <= travelled[to] - travelled[from] + 1.5 * run_up;
+            let Some(local) = self.manoeuvre(ends, from == 0, slack as u32).ok().filter(is_direct) else {
+                // The place cannot be passed this way, so the whole route is in question.
+                let whole = self.manoeuvre([start, goal], true, UNREACHED);
+                let worst =
+                    track[first..=to].iter().copied().max_by(|&a, &b| body.overlap(a).total_cmp(&body.overlap(b)));
+                return whole
+                    .map(|track| self.finish(&track))
+                    .map_err(|reason| Stuck { reason, at: worst.unwrap_or(track[first]) });
+            };
+            repaired.extend(track[done..from].iter().copied().chain(local));
+            done = to + 1;
+        }
+        repaired.extend(&track[done..]);
+        Ok(self.finish(&repaired))
+    }
+
+    fn finish(&self, track: &[Pose]) -> Vec<Pose> {
+        if self.settings.smooth { self.body.finish(track) } else { tidy(track) }
+    }
+
+    /// The poses of a track that is to keep its corners.
+    pub fn spaced(&self, track: &[Pose]) -> Vec<Pose> {
+        let spacing = if self.settings.smooth { path::pose_spacing(self.body.costs.geometry()) } else { f64::MAX };
+        let steps = track.windows(2).flat_map(|pair| {
+            if moves(pair[0], pair[1]) { evenly(pair, spacing) } else { pair.to_vec() }.into_iter().skip(1)
+        });
+        let mut poses: Vec<_> = track[..1].iter().copied().chain(steps).collect();
+        poses.dedup();
+        poses
+    }
+
+    /// A track between two ends, through cells whose 2D cost is within `slack` of the best route's.
+    fn manoeuvre(&mut self, [start, goal]: [End; 2], is_first: bool, slack: u32) -> Result<Vec<Pose>, NoRoute> {
+        let body = self.body;
+        let is_passable = |cell| self.ground.is_passable(cell);
+        let mut lattice = Lattice::new(body, self.kernel);
+        let may_reverse = is_first && start.pose().is_some_and(|pose| !Leeway::new(self.body, pose).is_full());
+        let mut entries = accesses(&lattice, start, false, is_passable);
+        entries.extend(may_reverse.then(|| accesses(&lattice, start, true, is_passable)).into_iter().flatten());
+        let exits = accesses(&lattice, goal, true, is_passable);
+
+        let is_entry = |cell, _| entries.iter().any(|entry| entry.cell == cell);
+        let is_sealed = slack == UNREACHED
+            && !leads_out(&mut lattice, &exits, &[true, false], SEALED_BUDGET, is_passable, is_entry);
+        let nearest = entries
+            .iter()
+            .map(|entry| entry.cell)
+            .min_by_key(|cell| (cell.centre() - start.position).norm_squared() as u64);
+        let Some(nearest) = nearest.filter(|_| !is_sealed && !exits.is_empty()) else {
+            return Err(NoRoute::Disconnected);
+        };
+
+        let steps = StepCosts::new(self.settings);
+        let source =
+            |cell: Cell| Source { cell, cost: ((cell.centre() - goal.position).norm() * f64::from(FREE_STEP)) as u32 };
+        let query = Query { steps, sources: exits.iter().map(|exit| source(exit.cell)).collect(), goal: nearest };
+        let field = self.guide.cost_field(body.costs, &query, slack, self.limits)?;
+        let search = Manoeuvre::new(&mut lattice, field, &steps, self.settings.cost_travel_multiplier);
+        let track = search.search(&entries, &exits, may_reverse, self.limits)?;
+        Ok(if self.settings.smooth { body.shorten(self.ground, &track) } else { track })
+    }
+}
+
+/// The track that turns on the spot at each of a polyline's points.
+fn track_along(start: End, points: &[Point], goal: End) -> Vec<Pose> {
+    let runs = points
+        .windows(2)
+        .flat_map(|pair| [0, 1].map(|end| Pose { position: pair[end], yaw: heading(pair[0], pair[1], false) }));
+    let track: Vec<_> = start.pose().into_iter().chain(runs).chain(goal.pose()).collect();
+    if track.is_empty() { vec![Pose { position: points[0], yaw: 0.0 }] } else { track }
+}

@@ -1,0 +1,34 @@
+//! A little plane geometry.
+
+use std::f64::consts::{PI, TAU};
+
+use super::Point;
+
+/// The point of the segment from `a` to `b` that is nearest to `point`.
+pub fn closest_on_segment(point: Point, a: Point, b: Point) -> Point {
+    let along = b - a;
+    a + along * ((point - a).dot(&along) / along.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+}
+
+/// The lowest and the highest coordinates of some points.
+pub fn bounds(points: impl IntoIterator<Item = Point>) -> (Point, Point) {
+    let nothing = (Point::from([f64::INFINITY; 2]), Point::from([f64::NEG_INFINITY; 2]));
+    points.into_iter().fold(nothing, |(low, high), point| (low.inf(&point), high.sup(&point)))
+}
+
+/// The shorter turn from one heading to another, in radians.
+#[inline]
+pub fn turn_between(from: f64, to: f64) -> f64 {
+    let turn = to - from;
+    if turn.abs() <= PI { turn } else { (turn + PI).rem_euclid(TAU) - PI }
+}
+
+/// The distance along a polyline to each of its points.
+pub fn distances_along(points: impl IntoIterator<Item = Point>) -> Vec<f64> {
+    let (mut sum, mut last) = (0.0, None);
+    let advance = |point: Point| {
+        sum += last.replace(point).map_or(0.0, |last: Point| (point - last).norm());
+        sum
+    };
+    points.into_iter().map(advance).collect()
+}
