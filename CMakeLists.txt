@@ -33,6 +33,8 @@ set(bridge_library "${cargo_target}/release/libastar_bridge.a")
 
 # Always optimised, whatever the build type: colcon's default has none, and a planner without is no use.
 add_custom_target(cargo_build ALL
+  # Back in an environment that it has seen before, r2r would reuse its bindings but leave out simulated time.
+  COMMAND sh -c "rm -f \"$0\"/release/build/r2r-*/out/*/done" "${cargo_target}"
   COMMAND "${CMAKE_COMMAND}" -E env "PATH=${rust_folder}:$ENV{PATH}"
     "${CARGO}" build --release --locked --workspace --features ros --target-dir "${cargo_target}"
   BYPRODUCTS "${bridge_library}"
