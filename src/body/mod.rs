@@ -16,10 +16,10 @@ use std::f64::consts::PI;
 pub(crate) use lattice::Kernel;
 use nalgebra::UnitComplex;
 pub(crate) use repair::{Repairer, Stuck};
-use shape::{PIECE_TURN, Shape, squared_distance};
+use shape::{PIECE_TURN, Shape};
 
 use crate::costmap::{CostView, UNKNOWN};
-use crate::map::{Cell, Point, Pose, Vector, bounds, turn_between};
+use crate::map::{Cell, Point, Pose, Vector, bounds, bow, squared_distance, turn_between};
 use crate::path::{SAME_POINT, cells_along};
 use crate::settings::Settings;
 
@@ -109,8 +109,7 @@ impl<'a> Body<'a> {
             let end = (first + STRETCH).min(poses.len());
             let stretch = &poses[first.saturating_sub(1)..end];
             let (a, b) = (stretch[0].position, poses[end - 1].position);
-            let bow = stretch.iter().map(|pose| squared_distance(pose.position, a, b)).fold(0.0, f64::max).sqrt();
-            let walls = self.walls_near(a, b, self.reach() + bow);
+            let walls = self.walls_near(a, b, self.reach() + bow(stretch.iter().map(|pose| pose.position)));
             (first..end).filter(move |&index| !self.misses(&walls, poses[index.saturating_sub(1)], poses[index]))
         })
     }

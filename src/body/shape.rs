@@ -3,7 +3,7 @@
 use nalgebra::UnitComplex;
 
 use super::turn_between;
-use crate::map::{Point, Pose, closest_on_segment};
+use crate::map::{Point, Pose, squared_distance};
 
 /// A sweep is checked in pieces that turn at most this far, in radians.
 pub const PIECE_TURN: f64 = 0.05;
@@ -102,9 +102,4 @@ impl Shape {
         let rotation = UnitComplex::new(pose.yaw);
         self.corners.iter().map(move |corner| pose.position + rotation * corner.coords)
     }
-}
-
-/// From a point to the segment between `a` and `b`.
-pub fn squared_distance(point: Point, a: Point, b: Point) -> f64 {
-    (closest_on_segment(point, a, b) - point).norm_squared()
 }

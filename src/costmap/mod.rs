@@ -3,6 +3,7 @@
 #![expect(clippy::inline_always, reason = "code gets the dispatched vector instructions only if it is inlined")]
 
 pub(crate) mod distance;
+mod flat;
 mod inflation;
 mod layers;
 mod view;
@@ -10,6 +11,8 @@ mod view;
 use std::path::Path;
 
 use fearless_simd::Level;
+use flat::FlatSquares;
+pub(crate) use flat::{SQUARE_SIDE, SQUARE_STRIDE};
 use inflation::Inflation;
 pub use inflation::MAX_REACH;
 use layers::Layers;
@@ -72,6 +75,7 @@ pub struct Costmap {
     layers: Layers,
     inflation: Inflation,
     costs: Vec<u8>,
+    flat: FlatSquares,
 }
 
 impl Costmap {
@@ -86,6 +90,7 @@ impl Costmap {
             layers: Layers::new(map),
             inflation: Inflation::default(),
             costs: Vec::new(),
+            flat: FlatSquares::default(),
         };
         costmap.configure(settings)?;
         Ok(costmap)
@@ -151,6 +156,7 @@ impl Costmap {
         }
         let window = changed.grown(self.inflation.reach).intersection(self.geometry().window());
         self.inflation.apply(Level::new(), &self.layers, window, &mut self.costs);
+        self.flat.update(self.layers.map.geometry(), &self.costs, window);
         window
     }
 
@@ -166,6 +172,6 @@ impl Costmap {
 
     /// The costs, for the planner.
     pub fn view(&self) -> CostView<'_> {
-        CostView { geometry: self.geometry(), costs: &self.costs, layers: Some(&self.layers) }
+        CostView { geometry: self.geometry(), costs: &self.costs, layers: Some(&self.layers), flat: Some(&self.flat) }
     }
 }

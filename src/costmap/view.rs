@@ -1,5 +1,6 @@
 //! Costs as the planner reads them.
 
+use super::flat::{self, FlatSquares};
 use super::layers::Layers;
 use super::{LETHAL, UNKNOWN};
 use crate::map::{Cell, Geometry, Point, Window};
@@ -11,6 +12,7 @@ pub struct CostView<'a> {
     pub(super) costs: &'a [u8],
     /// What the costs were made from, if they are ours.
     pub(super) layers: Option<&'a Layers>,
+    pub(super) flat: Option<&'a FlatSquares>,
 }
 
 /// What is in a cell, whatever inflation has made of it.
@@ -34,7 +36,7 @@ impl<'a> CostView<'a> {
     #[track_caller]
     pub fn new(geometry: &'a Geometry, costs: &'a [u8]) -> Self {
         assert_eq!(costs.len(), geometry.window().area(), "one cost for each cell");
-        Self { geometry, costs, layers: None }
+        Self { geometry, costs, layers: None, flat: None }
     }
 
     /// The grid's size and place.
@@ -53,6 +55,13 @@ impl<'a> CostView<'a> {
         if self.geometry.contains(cell) { self.costs[self.geometry.index(cell)] } else { LETHAL }
     }
 
+    /// The cost of all the cells of one of the search's squares, if they are alike. Otherwise lethal.
+    #[inline]
+    pub(crate) fn common_cost(&self, column: i32, row: i32) -> u8 {
+        self.flat
+            .map_or_else(|| flat::common_cost(self.geometry, self.costs, column, row), |known| known.get(column, row))
+    }
+
     /// The lethal cells whose centres are within `margin` of the box between two points, by row and by column. All in cells.
     pub fn walls_around(&self, [a, b]: [Point; 2], margin: f64) -> impl Iterator<Item = Cell> + use<'a> {
         // Truncating is flooring wherever it matters, which is on the map.
@@ -63,8 +72,9 @@ impl<'a> CostView<'a> {
         let (window, Self { geometry, costs, .. }) = (window.intersection(self.geometry.window()), *self);
         window.rows().filter(move |_| !window.is_empty()).flat_map(move |y| {
             let row = &costs[geometry.span(y, window.columns())];
-            let first = memchr::memchr(LETHAL, row).unwrap_or(row.len());
-            (first..row.len()).filter(|&x| row[x] == LETHAL).map(move |x| Cell::new(window.min.x + x as i32, y))
+            let first = memchr::memchr(LETHAL, row);
+            let between = first.map_or(0..0, |first| first..memchr::memrchr(LETHAL, row).unwrap_or(first) + 1);
+            between.filter(|&x| row[x] == LETHAL).map(move |x| Cell::new(window.min.x + x as i32, y))
         })
     }
 

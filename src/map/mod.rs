@@ -15,7 +15,7 @@ pub use demo::{DEMO_GOAL, DEMO_START};
 pub use geometry::{Cell, Geometry, MAX_SIDE, Point, Pose, Vector, Window};
 pub use grid::OccupancyGrid;
 pub use moving_ai::Scenario;
-pub use plane::{bounds, closest_on_segment, distances_along, turn_between};
+pub use plane::{bounds, bow, closest_on_segment, distances_along, squared_distance, turn_between};
 
 /// Why a map, or an update to one, was refused.
 #[derive(Debug, thiserror::Error)]

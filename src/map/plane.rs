@@ -5,9 +5,22 @@ use std::f64::consts::{PI, TAU};
 use super::Point;
 
 /// The point of the segment from `a` to `b` that is nearest to `point`.
+#[inline]
 pub fn closest_on_segment(point: Point, a: Point, b: Point) -> Point {
     let along = b - a;
     a + along * ((point - a).dot(&along) / along.norm_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+}
+
+/// From a point to the segment between `a` and `b`.
+#[inline]
+pub fn squared_distance(point: Point, a: Point, b: Point) -> f64 {
+    (closest_on_segment(point, a, b) - point).norm_squared()
+}
+
+/// How far a polyline strays from the segment between its ends.
+pub fn bow(points: impl DoubleEndedIterator<Item = Point> + Clone) -> f64 {
+    let Some((first, last)) = points.clone().next().zip(points.clone().next_back()) else { return 0.0 };
+    points.map(|point| squared_distance(point, first, last)).fold(0.0, f64::max).sqrt()
 }
 
 /// The lowest and the highest coordinates of some points.

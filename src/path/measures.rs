@@ -1,12 +1,12 @@
 //! How long a path is, and how near it comes to walls.
 
 use crate::costmap::CostView;
-use crate::map::{Cell, Point, Pose, bounds, closest_on_segment};
+use crate::map::{Cell, Point, Pose, bow, squared_distance};
 
 /// The distance in metres beyond which [`clearance`] does not look.
 pub const MAX_CLEARANCE: f64 = 5.0;
 /// Segments whose surroundings are searched together.
-const STRETCH: usize = 16;
+const STRETCH: usize = 24;
 
 /// A path's length in metres.
 pub fn length(poses: &[Pose]) -> f64 {
@@ -22,24 +22,28 @@ pub fn clearance(costs: CostView, poses: &[Pose]) -> f64 {
         (0..poses.len()).step_by(STRETCH).map(|first| &points[first..(first + STRETCH + 1).min(points.len())]);
     let limit = MAX_CLEARANCE / geometry.resolution();
 
-    // Look nearby first: the nearest wall so far bounds every other search.
-    let mut radius = limit.min(8.0);
-    loop {
-        let nearest = stretches.clone().fold(radius, |nearest, stretch| nearest_wall(costs, stretch, nearest));
-        if nearest < radius || radius >= limit {
-            return nearest * geometry.resolution();
-        }
-        radius = limit.min(2.0 * radius);
-    }
+    // The nearest wall so far bounds every other search, so begin where a cost or a bend says that one is near.
+    let nearness = |stretch: &&[Point]| {
+        (costs.cost(Cell::containing(stretch[0])).wrapping_add(1), bow(stretch.iter().copied()).to_bits())
+    };
+    let dearest = stretches.clone().max_by_key(nearness);
+    let radii = std::iter::successors(Some(16.0), |radius| Some(2.0 * radius)).take_while(|&radius| radius < limit);
+    let mut found =
+        radii.filter_map(|radius| Some(nearest_wall(costs, dearest?, radius)).filter(|&nearest| nearest < radius));
+    let bound = found.next().unwrap_or(limit);
+    stretches.fold(bound, |nearest, stretch| nearest_wall(costs, stretch, nearest)) * geometry.resolution()
 }
 
 /// The distance from a stretch to the nearest wall, if that is less than `bound`.
 fn nearest_wall(costs: CostView, stretch: &[Point], bound: f64) -> f64 {
-    let (low, high) = bounds(stretch.iter().copied());
-    let least_squared = costs.walls_around([low, high], bound).map(Cell::centre).fold(bound * bound, |least, wall| {
-        let squared = |pair: &[Point]| (closest_on_segment(wall, pair[0], pair[1]) - wall).norm_squared();
-        let may_be_nearer = (wall - wall.sup(&low).inf(&high)).norm_squared() < least;
-        if may_be_nearer { stretch.windows(2).map(squared).fold(least, f64::min) } else { least }
+    let (first, last, bow) = (stretch[0], stretch[stretch.len() - 1], bow(stretch.iter().copied()));
+    let (mut least_squared, mut reach) = (bound * bound, bound + bow);
+    costs.walls_around([first, last], reach).map(Cell::centre).for_each(|wall| {
+        if squared_distance(wall, first, last) < reach * reach {
+            least_squared =
+                stretch.windows(2).map(|pair| squared_distance(wall, pair[0], pair[1])).fold(least_squared, f64::min);
+            reach = least_squared.sqrt() + bow;
+        }
     });
     if least_squared < bound * bound { least_squared.sqrt() } else { bound }
 }

@@ -1,13 +1,15 @@
 //! Inflation against the formula and against Nav2's own costmaps.
 
-use astar_planner::costmap::{Costmap, CostmapError, to_occupancy};
+use astar_planner::costmap::{CostView, Costmap, CostmapError, to_occupancy};
 use astar_planner::map::{Geometry, OccupancyGrid, Pose, Window};
 use astar_planner::render::raw_costs;
+use astar_planner::search::{Limits, TileSearch};
 use astar_planner::settings::{Settings, Value};
 use fastrand::Rng;
 use proptest::prelude::*;
 
 use crate::plain;
+use crate::search::random_query;
 use crate::support::{CELL, assert_close, block, open, random_cell, random_map, seeded, shared, wall, with};
 
 fn random_settings(rng: &mut Rng) -> Settings {
@@ -68,6 +70,9 @@ proptest! {
                     prop_assert!(geometry.window().cells().all(is_same));
                 }
             }
+            let query = random_query(&mut rng, costmap.view(), 1);
+            let search = |costs| query.as_ref().map(|query| TileSearch::default().search(costs, query, Limits::NONE));
+            prop_assert_eq!(search(costmap.view()), search(CostView::new(costmap.geometry(), costmap.view().costs())));
             prop_assert!(costmap.view().costs() == Costmap::new(costmap.map().clone(), &settings).unwrap().view().costs());
         }
     }

@@ -35,18 +35,19 @@ impl<S: Simd> Workspace<S> {
         Self { lines: [[unreached; SIDE]; 2], gaps: [[Gap { straight: unreached, diagonal: [unreached; 2] }; LAST]; 2] }
     }
 
-    /// Spreads costs from the four `edges` and from the `sources` (column, row, cost) until no step lowers any.
+    /// Spreads costs from the `sources` (column, row, cost), and from those `edges` whose bits are set in
+    /// `entries`, until no step lowers any.
     #[inline(always)]
     pub fn settle(
         &mut self,
         simd: S,
         steps: &StepCosts,
-        bytes: &[[u8; SIDE]; SIDE],
-        edges: [Option<u32x16<S>>; 4],
+        costs: [u8x64<S>; 4],
+        (edges, entries): (&[u32x16<S>; 4], u8),
         sources: impl Iterator<Item = (usize, usize, u32)>,
     ) {
-        self.weigh(simd, steps, bytes);
-        let mut axis = usize::from(edges[0].is_none() && edges[1].is_none());
+        self.weigh(simd, steps, costs);
+        let mut axis = usize::from(entries.trailing_zeros() >= 2);
         self.lines[axis] = [u32x16::splat(simd, UNREACHED); SIDE];
         let mut inner_source = false;
         for (x, y, cost) in sources {
@@ -57,18 +58,19 @@ impl<S: Simd> Workspace<S> {
         }
         for pass in 0.. {
             let (lines, gaps) = (&mut self.lines[axis], &self.gaps[axis]);
-            let entries = if pass < 2 { [edges[2 * axis], edges[2 * axis + 1]] } else { [None; 2] };
-            for (entry, line) in entries.into_iter().zip([0, LAST]) {
-                if let Some(entry) = entry {
-                    lines[line] = lines[line].min(entry);
-                }
+            let entries = if pass < 2 { entries >> (2 * axis) & 0b11 } else { 0 };
+            if entries & 0b01 != 0 {
+                lines[0] = lines[0].min(edges[2 * axis]);
+            }
+            if entries & 0b10 != 0 {
+                lines[LAST] = lines[LAST].min(edges[2 * axis + 1]);
             }
             let changed = match entries {
-                [_, None] if pass == 0 && !inner_source => sweep::<S, true, false>(simd, lines, gaps),
-                [None, _] if pass == 0 && !inner_source => sweep::<S, false, true>(simd, lines, gaps),
+                0b01 if pass == 0 && !inner_source => sweep::<S, true, false>(simd, lines, gaps),
+                0b10 if pass == 0 && !inner_source => sweep::<S, false, true>(simd, lines, gaps),
                 _ => sweep::<S, true, true>(simd, lines, gaps),
             };
-            if !changed && pass > 0 && entries[0].is_none() && entries[1].is_none() {
+            if !changed && pass > 0 && entries == 0 {
                 return;
             }
             self.lines[axis ^ 1] = transpose(self.lines[axis]);
@@ -83,14 +85,12 @@ impl<S: Simd> Workspace<S> {
     }
 
     #[inline(always)]
-    fn weigh(&mut self, simd: S, steps: &StepCosts, bytes: &[[u8; SIDE]; SIDE]) {
-        let mut quarters = [u8x64::splat(simd, 0); 4];
-        for (quarter, bytes) in quarters.iter_mut().zip(bytes.as_flattened().chunks_exact(64)) {
-            let costs = u8x64::from_slice(simd, bytes);
-            *quarter = costs.simd_eq(UNKNOWN).select(u8x64::splat(simd, steps.unknown), costs);
+    fn weigh(&mut self, simd: S, steps: &StepCosts, mut quarters: [u8x64<S>; 4]) {
+        for costs in &mut quarters {
+            *costs = costs.simd_eq(UNKNOWN).select(u8x64::splat(simd, steps.unknown), *costs);
         }
         let unreached = u32x16::splat(simd, UNREACHED);
-        for (gaps, quarters) in self.gaps.iter_mut().zip([quarters, transpose(quarters)]) {
+        for gaps in &mut self.gaps {
             let mut graded = [[0; SIDE]; SIDE];
             for (quarter, bytes) in quarters.iter().zip(graded.as_flattened_mut().chunks_exact_mut(64)) {
                 quarter.store_slice(bytes);
@@ -103,6 +103,7 @@ impl<S: Simd> Workspace<S> {
                 gap.diagonal = [blocked.select(unreached, lower.diagonal), blocked.select(unreached, upper.diagonal)];
                 lower = upper;
             }
+            quarters = transpose(quarters);
         }
     }
 }

@@ -6,6 +6,7 @@
 #![expect(clippy::inline_always, reason = "code gets the dispatched vector instructions only if it is inlined")]
 
 mod graded;
+mod queue;
 mod read_back;
 mod store;
 mod uniform;

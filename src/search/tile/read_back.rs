@@ -84,7 +84,7 @@ impl<'a> CostField<'a> {
             let mut tiles = holding(cell.y, owner.y).flat_map(|y| holding(cell.x, owner.x).map(move |x| Tile { x, y }));
             let leads_back = |tile| match store.find(tile).map(|slot| store.states[slot]).filter(|state| state.expanded)
             {
-                Some(state) => match state.uniform {
+                Some(state) => match state.common_cost.and_then(|cost| query.steps.graded(cost)) {
                     Some(cost) => dispatch!(self.level, simd => self.cross_back(simd, tile, cost, &mut trail)),
                     None => self.walk_back(tile, &mut trail),
                 },

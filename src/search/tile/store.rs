@@ -3,14 +3,16 @@
 //! Only the costs along tiles' edges are kept. Those inside follow from them, and are worked out
 //! again for the few tiles that the route crosses. That keeps a search's memory in the cache.
 
-use crate::costmap::{CostView, LETHAL};
+use fearless_simd::{Simd, prelude::*, u8x16, u8x64};
+
+use crate::costmap::{CostView, LETHAL, SQUARE_SIDE, SQUARE_STRIDE};
 use crate::map::{Cell, Geometry, Window};
 use crate::search::UNREACHED;
 
 /// Cells along a tile's side.
-pub const SIDE: usize = 16;
+pub const SIDE: usize = SQUARE_SIDE;
 /// Neighbouring tiles share an edge, so every step between two cells lies inside some tile.
-pub const STRIDE: i32 = SIDE as i32 - 1;
+pub const STRIDE: i32 = SQUARE_STRIDE;
 
 // Edges are numbered `2 * axis + end`: south and north, which are rows, then west and east.
 
@@ -50,24 +52,30 @@ impl Tile {
         Self { x: self.x + dx, y: self.y + dy }
     }
 
-    /// The tile's cost bytes, lethal off the map.
+    /// The tile's costs, four rows to a vector. They are lethal off the map.
     #[inline(always)]
-    pub fn read(self, costs: CostView) -> [[u8; SIDE]; SIDE] {
-        let geometry = costs.geometry();
-        let Window { min, end } = self.window();
-        let mut bytes = [[LETHAL; SIDE]; SIDE];
-        if geometry.contains(end.offset((-1, -1))) {
-            let from_corner = &costs.costs()[geometry.index(min)..];
-            for (y, row) in bytes.iter_mut().enumerate() {
-                row.copy_from_slice(&from_corner[y * geometry.width()..][..SIDE]);
-            }
+    pub fn read<S: Simd>(self, simd: S, costs: CostView) -> [u8x64<S>; 4] {
+        let (geometry, Window { min, end }) = (costs.geometry(), self.window());
+        let mut padded;
+        let (bytes, width) = if geometry.contains(end.offset((-1, -1))) {
+            (&costs.costs()[geometry.index(min)..], geometry.width())
         } else {
+            padded = [[LETHAL; SIDE]; SIDE];
             let on_map = self.window().intersection(geometry.window());
-            for (row, y) in bytes.iter_mut().zip(on_map.rows()) {
+            for (row, y) in padded.iter_mut().zip(on_map.rows()) {
                 row[..on_map.width()].copy_from_slice(&costs.costs()[geometry.span(y, on_map.columns())]);
             }
+            (padded.as_flattened(), SIDE)
+        };
+        let mut rows = [u8x16::splat(simd, 0); SIDE];
+        for (y, row) in rows.iter_mut().enumerate() {
+            *row = u8x16::from_slice(simd, &bytes[y * width..][..SIDE]);
         }
-        bytes
+        let mut quarters = [u8x64::splat(simd, 0); 4];
+        for (quarter, rows) in quarters.iter_mut().zip(rows.chunks_exact(4)) {
+            *quarter = rows[0].combine(rows[1]).combine(rows[2].combine(rows[3]));
+        }
+        quarters
     }
 }
 
@@ -81,14 +89,14 @@ pub struct State {
     pub improved: u8,
     pub holds_source: bool,
     pub expanded: bool,
-    /// The graded cost of all its cells, once they are known to be alike.
-    pub uniform: Option<u8>,
+    /// Once it has been queued: the cost of all its cells if it can be crossed in closed form, or else a lethal one.
+    pub common_cost: Option<u8>,
 }
 
-/// A tile's south and west edges. Its other two are its neighbours'.
+/// The least costs found so far along an edge, in order of column or row.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
-struct Edges([[u32; SIDE]; 2]);
+pub struct Edge(pub [u32; SIDE]);
 
 /// Gives each touched tile a slot, so that a search's cost does not depend on the map's size.
 #[derive(Debug, Default)]
@@ -97,7 +105,8 @@ pub struct Store {
     rows: i32,
     /// One more than each tile's slot, or 0. An extra row and column own the map's far edges.
     slot_of: Vec<u32>,
-    edges: Vec<Edges>,
+    /// Each slot's south and west edges. A tile's other two are its neighbours'.
+    pub edges: Vec<Edge>,
     pub states: Vec<State>,
 }
 
@@ -111,7 +120,7 @@ impl Store {
         self.states.clear();
         self.edges.clear();
         self.states.shrink_to(keep);
-        self.edges.shrink_to(keep);
+        self.edges.shrink_to(2 * keep);
     }
 
     /// Forgets all tiles, and makes room for this map's.
@@ -155,43 +164,36 @@ impl Store {
         if let Some(slot) = self.find(tile) {
             return slot;
         }
-        self.edges.push(Edges([[UNREACHED; SIDE]; 2]));
+        self.edges.extend([Edge([UNREACHED; SIDE]); 2]);
         self.states.push(State {
             tile,
             key: u32::MAX,
             improved: 0,
             holds_source: false,
             expanded: false,
-            uniform: None,
+            common_cost: None,
         });
         let index = self.index(tile);
         self.slot_of[index] = self.states.len() as u32;
         self.states.len() - 1
     }
 
+    /// Where a tile's four edges are, which get slots if need be.
     #[inline(always)]
-    const fn keeper(tile: Tile, edge: usize) -> Tile {
-        if edge % 2 == 1 { tile.across(edge) } else { tile }
+    pub fn touch_edges(&mut self, tile: Tile, slot: usize) -> [usize; 4] {
+        [2 * slot, 2 * self.touch(tile.across(1)), 2 * slot + 1, 2 * self.touch(tile.across(3)) + 1]
     }
 
-    /// The least costs found so far along an edge, in order of column or row.
+    /// The costs along one of a tile's edges.
     #[inline(always)]
     pub fn edge(&self, tile: Tile, edge: usize) -> &[u32; SIDE] {
-        match self.find(Self::keeper(tile, edge)) {
-            Some(slot) => &self.edges[slot].0[edge / 2],
-            None => &[UNREACHED; SIDE],
-        }
-    }
-
-    #[inline(always)]
-    pub fn edge_mut(&mut self, tile: Tile, edge: usize) -> &mut [u32; SIDE] {
-        let slot = self.touch(Self::keeper(tile, edge));
-        &mut self.edges[slot].0[edge / 2]
+        let keeper = if edge % 2 == 1 { tile.across(edge) } else { tile };
+        self.find(keeper).map_or(&[UNREACHED; SIDE], |slot| &self.edges[2 * slot + edge / 2].0)
     }
 
     /// The highest cost of any edge cell that has been reached.
     pub fn highest_cost(&self) -> u32 {
-        let costs = self.edges.iter().flat_map(|edges| edges.0.as_flattened());
+        let costs = self.edges.iter().flat_map(|edge| &edge.0);
         costs.map(|&cost| if cost < UNREACHED { cost } else { 0 }).max().unwrap_or(0)
     }
 }

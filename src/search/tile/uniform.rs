@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, prelude::*, u32x16};
 
-use super::store::{SIDE, STRIDE, Tile};
+use super::store::{STRIDE, Tile};
 use crate::map::Cell;
 
 /// The vector 0, 1, ... 15.
@@ -14,28 +14,39 @@ fn lanes<S: Simd>(simd: S) -> u32x16<S> {
 /// The costs between the cells of an edge and another cell, if every step on the way costs as given.
 #[inline(always)]
 pub fn distances<S: Simd>(simd: S, (straight, diagonal): (u32, u32), tile: Tile, edge: usize, cell: Cell) -> u32x16<S> {
-    let first = tile.edge_cell(edge, 0);
-    let offset = [first.x - cell.x, first.y - cell.y];
-    let along = (lanes(simd).cast_signed() + offset[edge / 2]).unsigned_abs();
-    let across = offset[(edge / 2) ^ 1].unsigned_abs();
+    let (first, is_row) = (tile.edge_cell(edge, 0), edge < 2);
+    let (dx, dy) = (first.x - cell.x, first.y - cell.y);
+    let (along, across) = std::hint::select_unpredictable(is_row, (dx, dy), (dy, dx));
+    let (along, across) = ((lanes(simd).cast_signed() + along).unsigned_abs(), across.unsigned_abs());
     along.max(across) * straight + along.min(across) * (diagonal - straight)
 }
 
-/// The cost of all the tile's cells, if they are alike.
+/// A tile's edges after spreading from those whose bits are set in `entries`.
 #[inline(always)]
-pub fn common_cost(bytes: &[[u8; SIDE]; SIDE]) -> Option<u8> {
-    let first = bytes[0][0];
-    (bytes.as_flattened().iter().fold(0, |differs, cost| differs | (cost ^ first)) == 0).then_some(first)
+pub fn cross<S: Simd>(simd: S, steps: (u32, u32), stored: &[u32x16<S>; 4], entries: u8) -> [u32x16<S>; 4] {
+    let mut edges = *stored;
+    if entries & 0b0001 != 0 {
+        cross_from::<S, 0>(simd, steps, stored[0], &mut edges);
+    }
+    if entries & 0b0010 != 0 {
+        cross_from::<S, 1>(simd, steps, stored[1], &mut edges);
+    }
+    if entries & 0b0100 != 0 {
+        cross_from::<S, 2>(simd, steps, stored[2], &mut edges);
+    }
+    if entries & 0b1000 != 0 {
+        cross_from::<S, 3>(simd, steps, stored[3], &mut edges);
+    }
+    edges
 }
 
-/// Lowers the other three `edges` to what routes from edge `from` cost.
+/// Lowers the other three `edges` to what routes from edge `FROM` cost.
 ///
 /// The `entry` costs must already allow for steps along their own edge, as a settled tile's do.
 #[inline(always)]
-pub fn cross<S: Simd>(
+fn cross_from<S: Simd, const FROM: usize>(
     simd: S,
     (straight, diagonal): (u32, u32),
-    from: usize,
     entry: u32x16<S>,
     edges: &mut [u32x16<S>; 4],
 ) {
@@ -46,14 +57,13 @@ pub fn cross<S: Simd>(
     let (rising, falling) = (entry + sideways, entry + sideways_back);
 
     let opposite = (least_up_to(falling) - sideways_back).min(least_from(rising) - sideways) + STRIDE as u32 * straight;
-    edges[from ^ 1] = edges[from ^ 1].min(opposite);
+    edges[FROM ^ 1] = edges[FROM ^ 1].min(opposite);
 
     // To reach a side at depth n, it never pays to enter more than n cells from that side.
-    let sides = [least_up_to(rising) + inwards, least_from(falling).reverse() + inwards];
-    for (end, by_depth) in sides.into_iter().enumerate() {
-        let side = ((from & 2) ^ 2) + end;
-        edges[side] = edges[side].min(if from & 1 == 0 { by_depth } else { by_depth.reverse() });
-    }
+    let (low, high) = (least_up_to(rising) + inwards, least_from(falling).reverse() + inwards);
+    let (low, high) = if FROM & 1 == 0 { (low, high) } else { (low.reverse(), high.reverse()) };
+    let side = (FROM & 2) ^ 2;
+    (edges[side], edges[side + 1]) = (edges[side].min(low), edges[side + 1].min(high));
 }
 
 /// Each lane's minimum with all before it.

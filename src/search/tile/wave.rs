@@ -1,16 +1,14 @@
 //! The open list of tiles, and their expansion.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 
 use super::graded::Workspace;
+use super::queue::Queue;
 use super::read_back::CostField;
-use super::store::{SIDE, STRIDE, State, Store, Tile};
+use super::store::{SIDE, State, Store, Tile};
 use super::uniform;
-use crate::costmap::{CostView, MAX_GRADED};
-use crate::map::{Cell, Geometry};
+use crate::costmap::{CostView, LETHAL, MAX_GRADED};
+use crate::map::Geometry;
 use crate::search::{Query, UNREACHED};
 
 /// One A* in progress.
@@ -21,8 +19,7 @@ use crate::search::{Query, UNREACHED};
 pub struct Wave {
     pub query: Option<Query>,
     pub store: Store,
-    /// Key, squared distance to the goal and slot, from the high bits down. Stale entries stay in it.
-    queue: BinaryHeap<Reverse<u128>>,
+    queue: Queue,
     goal_cost: u32,
     /// How much dearer than the cheapest route the tiles may be that it goes on to expand.
     pub slack: u32,
@@ -39,10 +36,16 @@ impl Wave {
         self.store.reset(geometry);
         self.queue.clear();
         (self.goal_cost, self.slack) = (UNREACHED, 0);
+        // Costs inside these tiles are needed, so they are never crossed in closed form.
+        let goal_tile = self.store.owner(query.goal);
+        for cell in query.sources.iter().map(|source| source.cell).chain([query.goal]) {
+            let slot = self.store.touch(self.store.owner(cell));
+            self.store.states[slot].common_cost = Some(LETHAL);
+        }
         for source in &query.sources {
             let slot = self.store.touch(self.store.owner(source.cell));
             self.store.states[slot].holds_source = true;
-            enqueue(&mut self.queue, &mut self.store.states[slot], slot, source.cost, query.goal);
+            self.queue.offer(&mut self.store.states[slot], slot, source.cost, goal_tile);
         }
         self.query = Some(query);
     }
@@ -50,47 +53,51 @@ impl Wave {
     /// Expands up to `count` of the most promising tiles. Returns false once none can lead to a cheaper route.
     #[inline(always)]
     pub fn expand<S: Simd>(&mut self, simd: S, workspace: &mut Workspace<S>, costs: CostView, count: usize) -> bool {
-        let Some(query) = &self.query else { return false };
-        let goal_tile = self.store.owner(query.goal);
+        let Self { query: Some(query), store, queue, goal_cost, slack } = self else { return false };
+        let (goal_tile, free_steps) = (store.owner(query.goal), query.steps.uniform(0));
         for _ in 0..count {
-            let Some(Reverse(entry)) = self.queue.pop() else { return false };
-            let (key, slot) = ((entry >> 64) as u32, entry as u32 as usize);
-            if key >= self.goal_cost + self.slack {
-                return false;
-            }
-            let state = &mut self.store.states[slot];
-            if state.key != key {
-                continue;
-            }
-            let State { tile, improved, holds_source, uniform, .. } = *state;
+            let Some(slot) = queue.take_below(*goal_cost + *slack, &store.states) else { return false };
+            let state = &mut store.states[slot];
+            let State { tile, improved, holds_source, common_cost, .. } = *state;
             (state.key, state.improved, state.expanded) = (u32::MAX, 0, true);
 
-            let mut edges = [u32x16::splat(simd, UNREACHED); 4];
-            let mut bytes = [[0; SIDE]; SIDE];
-            if uniform.is_none() {
-                bytes = tile.read(costs);
-                if !holds_source && tile != goal_tile {
-                    state.uniform = uniform::common_cost(&bytes).and_then(|cost| query.steps.graded(cost));
-                }
+            let places = store.touch_edges(tile, slot);
+            let mut stored = [u32x16::splat(simd, 0); 4];
+            for edge in 0..4 {
+                stored[edge] = u32x16::load_array_ref(simd, &store.edges[places[edge]].0);
             }
-            let uniform = state.uniform;
-            let entries = entries(simd, &self.store, tile, improved);
-            if let Some(cost) = uniform {
-                for (from, entry) in entries.into_iter().enumerate() {
-                    if let Some(entry) = entry {
-                        uniform::cross(simd, query.steps.uniform(cost), from, entry, &mut edges);
-                    }
-                }
+            let settled = if let Some(cost) = common_cost.and_then(|cost| query.steps.graded(cost)) {
+                uniform::cross(simd, query.steps.uniform(cost), &stored, improved)
             } else {
-                workspace.settle(simd, &query.steps, &bytes, entries, sources_in(query, tile, holds_source));
-                edges = workspace.edges();
+                let sources = sources_in(query, tile, holds_source);
+                workspace.settle(simd, &query.steps, tile.read(simd, costs), (&stored, improved), sources);
                 if tile == goal_tile {
                     let (x, y) = tile.place_of(query.goal);
-                    self.goal_cost = self.goal_cost.min(workspace.lines[0][y].as_slice()[x]);
+                    *goal_cost = workspace.lines[0][y].as_slice()[x].min(*goal_cost);
                 }
+                workspace.edges()
+            };
+
+            // Which edges improve cannot be predicted, so they are all stored, and only then is there a branch.
+            let mut gains = [u32x16::splat(simd, 0); 4];
+            let mut gaining = 0_u32;
+            for edge in 0..4 {
+                let is_lower = settled[edge].simd_lt(stored[edge]);
+                settled[edge].min(stored[edge]).store_array(&mut store.edges[places[edge]].0);
+                gains[edge] = is_lower.select(settled[edge], u32x16::splat(simd, 2 * UNREACHED));
+                gaining |= u32::from(is_lower.any_true() & store.on_map(tile.across(edge))) << edge;
             }
-            for (edge, settled) in edges.into_iter().enumerate() {
-                pass_on(simd, &mut self.store, &mut self.queue, query, (tile, edge), settled);
+            while gaining != 0 {
+                let edge = gaining.trailing_zeros() as usize % 4;
+                gaining &= gaining - 1;
+                let key = (gains[edge] + uniform::distances(simd, free_steps, tile, edge, query.goal)).reduce_min();
+                let slot = store.touch(tile.across(edge));
+                let neighbour = &mut store.states[slot];
+                neighbour.improved |= 1 << (edge ^ 1);
+                if neighbour.common_cost.is_none() {
+                    neighbour.common_cost = Some(costs.common_cost(neighbour.tile.x, neighbour.tile.y));
+                }
+                queue.offer(neighbour, slot, key, goal_tile);
             }
         }
         true
@@ -103,7 +110,11 @@ impl Wave {
             let sources = sources_in(query, tile, self.store.states[slot].holds_source);
             dispatch!(level, simd => {
                 let mut workspace = Workspace::new(simd);
-                workspace.settle(simd, &query.steps, &tile.read(costs), entries(simd, &self.store, tile, u8::MAX), sources);
+                let mut edges = [u32x16::splat(simd, 0); 4];
+                for (edge, costs) in edges.iter_mut().enumerate() {
+                    *costs = u32x16::load_array_ref(simd, self.store.edge(tile, edge));
+                }
+                workspace.settle(simd, &query.steps, tile.read(simd, costs), (&edges, 0b1111), sources);
                 for (row, line) in rows.iter_mut().zip(&workspace.lines[0]) {
                     line.store_array(row);
                 }
@@ -123,18 +134,6 @@ impl Wave {
     }
 }
 
-/// The stored costs of the edges whose bits are set in `which`.
-#[inline(always)]
-fn entries<S: Simd>(simd: S, store: &Store, tile: Tile, which: u8) -> [Option<u32x16<S>>; 4] {
-    let mut entries = [None; 4];
-    for (edge, entry) in entries.iter_mut().enumerate() {
-        if which >> edge & 1 == 1 {
-            *entry = Some(u32x16::load_array_ref(simd, store.edge(tile, edge)));
-        }
-    }
-    entries
-}
-
 #[inline(always)]
 fn sources_in(query: &Query, tile: Tile, holds_any: bool) -> impl Iterator<Item = (usize, usize, u32)> {
     let candidates = if holds_any { query.sources.as_slice() } else { &[] };
@@ -142,43 +141,4 @@ fn sources_in(query: &Query, tile: Tile, holds_any: bool) -> impl Iterator<Item 
         let (x, y) = tile.place_of(source.cell);
         (x, y, source.cost)
     })
-}
-
-/// Stores what has improved along one edge of a tile, and queues the tile across it.
-#[inline(always)]
-fn pass_on<S: Simd>(
-    simd: S,
-    store: &mut Store,
-    queue: &mut BinaryHeap<Reverse<u128>>,
-    query: &Query,
-    (tile, edge): (Tile, usize),
-    settled: u32x16<S>,
-) {
-    let stored = u32x16::load_array_ref(simd, store.edge(tile, edge));
-    let improved = settled.simd_lt(stored);
-    if !improved.any_true() {
-        return;
-    }
-    settled.min(stored).store_array(store.edge_mut(tile, edge));
-    let neighbour = tile.across(edge);
-    if !store.on_map(neighbour) {
-        return;
-    }
-
-    let estimates = settled + uniform::distances(simd, query.steps.uniform(0), tile, edge, query.goal);
-    let key = improved.select(estimates, u32x16::splat(simd, u32::MAX)).reduce_min();
-
-    let slot = store.touch(neighbour);
-    store.states[slot].improved |= 1 << (edge ^ 1);
-    enqueue(queue, &mut store.states[slot], slot, key, query.goal);
-}
-
-#[inline(always)]
-fn enqueue(queue: &mut BinaryHeap<Reverse<u128>>, state: &mut State, slot: usize, key: u32, goal: Cell) {
-    if key < state.key {
-        state.key = key;
-        let to_goal = |tile: i32, goal: i32| (tile * STRIDE + STRIDE / 2).abs_diff(goal).pow(2);
-        let nearness = to_goal(state.tile.x, goal.x) + to_goal(state.tile.y, goal.y);
-        queue.push(Reverse(u128::from(key) << 64 | u128::from(nearness) << 32 | slot as u128));
-    }
 }
