@@ -36,6 +36,10 @@ impl Case {
         pairs.filter(|&ends| search.search(costs, &self.query(ends), Limits::NONE).is_ok()).take(count).collect()
     }
 
+    pub fn request([start, goal]: [Point; 2]) -> Request {
+        Request::new(start, goal)
+    }
+
     pub fn query(&self, ends: [Point; 2]) -> Query {
         let [start, goal] = ends.map(|end| self.costmap.geometry().cell_at(end).unwrap());
         Query { steps: StepCosts::new(&self.settings), sources: vec![start.into()], goal }
@@ -50,8 +54,8 @@ impl Case {
 
     pub fn time_plans(&self, passes: usize) -> Vec<f64> {
         let mut planner = Planner::default();
-        self.time_each(passes, |[start, goal]| {
-            planner.plan(self.costmap.view(), &Request::new(start, goal), &self.settings, &|| false)
+        self.time_each(passes, |ends| {
+            planner.plan(self.costmap.view(), &Self::request(ends), &self.settings, &|| false)
         })
     }
 }
@@ -61,6 +65,10 @@ pub fn time<T>(work: impl FnOnce() -> T) -> f64 {
     let began = Instant::now();
     black_box(work());
     began.elapsed().as_secs_f64() * 1e3
+}
+
+pub fn median_time<T>(mut work: impl FnMut() -> T) -> f64 {
+    quantile([0; 5].map(|_| time(&mut work)), 0.5)
 }
 
 pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {

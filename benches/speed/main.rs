@@ -3,6 +3,8 @@
 mod body;
 mod case;
 mod classic;
+mod costmaps;
+mod hard_cases;
 mod maps;
 mod peer;
 mod plans;
@@ -18,7 +20,13 @@ impl Filter {
 
 fn main() {
     let filter = Filter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect());
-    for (name, table) in [("plans", plans::table as fn(&Filter)), ("classic", classic::table), ("body", body::table)] {
+    for (name, table) in [
+        ("plans", plans::table as fn(&Filter)),
+        ("classic", classic::table),
+        ("body", body::table),
+        ("hard", hard_cases::table),
+        ("scale", costmaps::scale_table),
+    ] {
         if filter.0.first().is_none_or(|wanted| name.contains(wanted)) {
             println!("\n## {name}\n");
             table(&filter);
