@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
+use crate::settings::nav2::{self, COSTMAP_NODE, Nav2Config, SERVER_NODE};
 use crate::settings::{ParameterFile, Settings, SettingsError, Value};
 
 const HEADING: &str = "Settings";
 const PARAMS: &str = "params";
-const NODE: &str = "/astar_planner";
+const NODE: &str = "astar_planner";
 /// Parameters of the node that mean nothing on the command line.
-const NODE_ONLY: [&str; 4] = ["map_file", "global_frame", "robot_base_frame", "use_sim_time"];
+const NODE_ONLY: [&str; 6] =
+    ["map_file", "global_frame", "robot_base_frame", "robot_pose_timeout", "replay_duration", "use_sim_time"];
 
 /// The settings as the command line gave them.
 #[derive(Default)]
@@ -34,11 +36,16 @@ impl SettingFlags {
 }
 
 fn apply_file(file: &ParameterFile, settings: &mut Settings) -> Result<()> {
-    // The node may be in any namespace.
-    let node = file.section_names().find(|name| name.ends_with(NODE)).unwrap_or(NODE.into());
-    let parameters = file.for_node(&node);
+    // A node may be in any namespace.
+    let section = |node: &str| file.section_names().find(|name| name.ends_with(&format!("/{node}")));
+    let of = |node: &str| file.for_node(&section(node).unwrap_or(node.into()));
+    if section(NODE).is_none() && section(SERVER_NODE).or(section(COSTMAP_NODE)).is_some() {
+        *settings = first_planner(Nav2Config::read(&nav2::join_sections(of(SERVER_NODE), of(COSTMAP_NODE)))?);
+        return Ok(());
+    }
+    let parameters = of(NODE);
     if parameters.is_empty() {
-        bail!("there are no parameters for `{}`", &NODE[1..]);
+        bail!("there are no parameters for `{NODE}` or `{SERVER_NODE}`");
     }
     for (name, value) in parameters.iter().filter(|(name, _)| !NODE_ONLY.contains(&name.as_str())) {
         match settings.set(name, value) {
@@ -47,6 +54,17 @@ fn apply_file(file: &ParameterFile, settings: &mut Settings) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn first_planner(mut config: Nav2Config) -> Settings {
+    let (id, settings) = config.planners.swap_remove(0);
+    log::warn!(
+        "taking the robot, the inflation and the planner `{id}` from a Nav2 file; sensors and filters do not apply"
+    );
+    if !config.objections.is_empty() {
+        log::warn!("{SERVER_NODE} would refuse this file: {}", config.objections.join("; "));
+    }
+    settings
 }
 
 impl Args for SettingFlags {
@@ -66,7 +84,7 @@ impl Args for SettingFlags {
                 .help(help)
         });
         let file = Arg::new(PARAMS).long(PARAMS).value_name("F.yaml").value_parser(value_parser!(PathBuf));
-        let file = file.help("A node's parameter file; flags override it");
+        let file = file.help("A node's parameter file, or Nav2's; flags override it");
         command.args([file].into_iter().chain(flags).map(|flag| flag.help_heading(HEADING)))
     }
 

@@ -2,6 +2,7 @@
 
 mod choices;
 mod footprint;
+pub mod nav2;
 mod parameter_file;
 mod value;
 
@@ -48,6 +49,16 @@ pub struct Descriptor {
     pub description: &'static str,
     /// The values that a number may take.
     pub range: Option<RangeInclusive<f64>>,
+}
+
+impl Descriptor {
+    /// A value as a number in this parameter's range.
+    ///
+    /// # Errors
+    /// If it is no such number.
+    pub fn number(&self, value: &Value) -> Result<f64, SettingsError> {
+        parse(self.name, self.range.clone(), value)
+    }
 }
 
 macro_rules! settings {

@@ -5,6 +5,7 @@ mod cli;
 mod costmap;
 mod explanations;
 mod map_files;
+mod nav2_file;
 mod path_quality;
 mod plain;
 mod planning;

@@ -1,0 +1,146 @@
+//! The `planner_server` and `global_costmap` sections of a Nav2 parameter file.
+
+mod layers;
+mod reader;
+
+use std::collections::BTreeMap;
+
+pub use layers::{KeepoutLayer, Layers, ScanLayer, Source, StaticLayer};
+use reader::Reader;
+
+use super::{Descriptor, Settings, SettingsError, Value};
+
+/// The server's node, relative to the robot's namespace.
+pub const SERVER_NODE: &str = "planner_server";
+/// The costmap's node, relative to the robot's namespace.
+pub const COSTMAP_NODE: &str = "global_costmap/global_costmap";
+/// Precedes the costmap's keys where they stand among the server's.
+pub const COSTMAP: &str = "global_costmap.";
+
+/// Settings that Nav2 keeps at the top of the costmap's section.
+const COSTMAP_SETTINGS: [&str; 6] =
+    ["robot_radius", "footprint", "footprint_padding", "lethal_cost_threshold", "track_unknown_space", "keepout_file"];
+/// Those that it keeps in the inflation layer's. All others belong to a planner.
+const INFLATION_SETTINGS: [&str; 4] =
+    ["inflation_radius", "cost_scaling_factor", "inflate_unknown", "inflate_around_unknown"];
+
+/// A setting in a Nav2 file has a value that it cannot take.
+#[derive(Debug, thiserror::Error)]
+#[error("{section}{cause}")]
+pub struct Nav2Error {
+    section: String,
+    cause: SettingsError,
+}
+
+/// What the two sections ask for, with Nav2's defaults where they are silent. Times are in seconds.
+#[derive(Clone, Debug)]
+pub struct Nav2Config {
+    /// The robot and the inflation.
+    pub costmap: Settings,
+    /// Each planner's id and settings, which include the costmap's. Never empty.
+    pub planners: Vec<(String, Settings)>,
+    /// Where obstacles come from.
+    pub layers: Layers,
+    /// The frame of the costmap and the paths.
+    pub global_frame: String,
+    /// The robot's frame.
+    pub robot_base_frame: String,
+    /// How long a request waits for a transform.
+    pub transform_tolerance: f64,
+    /// How long a request waits for a map, and for sensors that are overdue.
+    pub costmap_update_timeout: f64,
+    /// How long a finished goal's result is kept.
+    pub action_server_result_timeout: f64,
+    /// The time between heartbeats; 0 for no bond.
+    pub bond_heartbeat_period: f64,
+    /// Whether the server activates itself.
+    pub autostart_node: bool,
+    /// How often a second scans are applied when nobody asks for a plan.
+    pub update_frequency: f64,
+    /// How often a second a changed costmap is published at most.
+    pub publish_frequency: f64,
+    /// Whether a change is published as a whole costmap instead of an update.
+    pub always_send_full_costmap: bool,
+    /// Every key that has an effect, with its value.
+    pub parameters: BTreeMap<String, (Descriptor, Value)>,
+    /// The given keys that have none.
+    pub ignored: Vec<String>,
+    /// What the server cannot honour, each starting with its key.
+    pub objections: Vec<String>,
+}
+
+/// The parameters of both nodes as one set.
+pub fn join_sections(server: BTreeMap<String, Value>, costmap: BTreeMap<String, Value>) -> BTreeMap<String, Value> {
+    let costmap = costmap.into_iter().map(|(key, value)| (format!("{COSTMAP}{key}"), value));
+    costmap.chain(server).collect()
+}
+
+impl Nav2Config {
+    /// Reads parameters that [`join_sections`] has joined.
+    ///
+    /// # Errors
+    /// If a value of the planner's [`Settings`] is bad. Any other trouble is among the `objections`.
+    pub fn read(given: &BTreeMap<String, Value>) -> Result<Self, Nav2Error> {
+        let mut reader = Reader::new(given);
+        let mut costmap =
+            Settings { robot_radius: 0.1, inflation_radius: 0.0, track_unknown_space: false, ..Settings::default() };
+        reader.settings(COSTMAP, |name| COSTMAP_SETTINGS.contains(&name), &mut costmap)?;
+        let layers = Layers::read(&mut reader, &mut costmap)?;
+        let planners = planners(&mut reader, &costmap)?;
+
+        reader.require(COSTMAP, "rolling_window", false);
+        reader.require(COSTMAP, "trinary_costmap", true);
+        reader.require(COSTMAP, "subscribe_to_stamped_footprint", false);
+        reader.require("", "allow_partial_planning", false);
+        if !matches!(reader.value(COSTMAP, "unknown_cost_value", 255.0), 255.0 | -1.0) {
+            reader.object(&format!("{COSTMAP}unknown_cost_value"), "must be 255");
+        }
+        Ok(Self {
+            costmap,
+            planners,
+            layers,
+            global_frame: reader.name(COSTMAP, "global_frame", "map").trim_start_matches('/').into(),
+            robot_base_frame: reader.name(COSTMAP, "robot_base_frame", "base_link").trim_start_matches('/').into(),
+            transform_tolerance: reader.amount(COSTMAP, "transform_tolerance", 0.3),
+            costmap_update_timeout: reader.amount("", "costmap_update_timeout", 1.0),
+            action_server_result_timeout: reader.amount("", "action_server_result_timeout", 10.0),
+            bond_heartbeat_period: reader.amount("", "bond_heartbeat_period", 0.1),
+            autostart_node: reader.value("", "autostart_node", false),
+            update_frequency: reader.amount(COSTMAP, "update_frequency", 5.0),
+            publish_frequency: reader.amount(COSTMAP, "publish_frequency", 1.0),
+            always_send_full_costmap: reader.value(COSTMAP, "always_send_full_costmap", false),
+            ignored: reader.ignored(),
+            objections: reader.objections,
+            parameters: reader.parameters,
+        })
+    }
+
+    /// The settings of the planner with this id. As in Nav2, an only planner also answers to no id.
+    pub fn planner(&self, id: &str) -> Option<&Settings> {
+        let answers = |name: &str| name == id || (id.is_empty() && self.planners.len() == 1);
+        self.planners.iter().find(|(name, _)| answers(name)).map(|(_, settings)| settings)
+    }
+}
+
+fn planners(reader: &mut Reader, costmap: &Settings) -> Result<Vec<(String, Settings)>, Nav2Error> {
+    let default = || vec!["GridBased".to_owned()];
+    let ids = Some(reader.value("", "planner_plugins", default())).filter(|ids| !ids.is_empty());
+    let is_a_planners = |name: &str| !COSTMAP_SETTINGS.contains(&name) && !INFLATION_SETTINGS.contains(&name);
+    let read = |id: String| {
+        let (section, mut settings) = (format!("{id}."), costmap.clone());
+        let key = format!("{section}plugin");
+        match reader.class(&section, "astar_planner::AStarPlanner").as_str() {
+            "AStarPlanner" | "NavfnPlanner" | "ThetaStarPlanner" => {}
+            "SmacPlanner2D" => settings.tolerance = 0.125,
+            class @ ("SmacPlannerHybrid" | "SmacPlannerLattice") => {
+                reader.object(
+                    &key,
+                    format!("is {class}, a planner for car-like robots, which this one does not replace"),
+                );
+            }
+            class => reader.object(&key, format!("is {class}, which this planner is not known to replace")),
+        }
+        reader.settings(&section, is_a_planners, &mut settings).map(|()| (id, settings))
+    };
+    ids.unwrap_or_else(default).into_iter().map(read).collect()
+}

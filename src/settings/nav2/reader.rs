@@ -1,0 +1,112 @@
+//! Reads keys, and keeps account of which were used and what was wrong with them.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use super::Nav2Error;
+use crate::settings::value::Field;
+use crate::settings::{Descriptor, Settings, Value, parse};
+
+/// Seconds, metres and rates alike.
+const AMOUNTS: RangeInclusive<f64> = 0.0..=1e6;
+
+/// A `section` is the start of a key, with its final dot.
+pub struct Reader<'a> {
+    given: &'a BTreeMap<String, Value>,
+    pub parameters: BTreeMap<String, (Descriptor, Value)>,
+    pub objections: Vec<String>,
+    /// What has no effect although its key has one.
+    pub overruled: Vec<String>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(given: &'a BTreeMap<String, Value>) -> Self {
+        Self { given, parameters: BTreeMap::new(), objections: Vec::new(), overruled: Vec::new() }
+    }
+
+    /// Takes the `wanted` settings from a section.
+    pub fn settings(
+        &mut self,
+        section: &str,
+        wanted: impl Fn(&str) -> bool,
+        settings: &mut Settings,
+    ) -> Result<(), Nav2Error> {
+        for descriptor in Settings::DESCRIPTORS.iter().filter(|descriptor| wanted(descriptor.name)) {
+            let key = format!("{section}{}", descriptor.name);
+            if let Some(value) = self.given.get(&key) {
+                settings.set(descriptor.name, value).map_err(|cause| Nav2Error { section: section.into(), cause })?;
+            }
+            self.parameters.extend(settings.get(descriptor.name).map(|value| (key, (descriptor.clone(), value))));
+        }
+        Ok(())
+    }
+
+    pub fn value<T: Field>(&mut self, section: &str, name: &'static str, default: T) -> T {
+        self.within(section, name, default, None)
+    }
+
+    /// A number that is not negative.
+    pub fn amount(&mut self, section: &str, name: &'static str, default: f64) -> f64 {
+        self.within(section, name, default, Some(AMOUNTS))
+    }
+
+    /// A topic or a frame, for which empty text means the default.
+    pub fn name(&mut self, section: &str, name: &'static str, default: &str) -> String {
+        let text = self.value(section, name, default.to_owned());
+        if text.is_empty() { default.into() } else { text }
+    }
+
+    /// A plugin's class without its package, which `::` or, on Humble, `/` divides from it.
+    pub fn class(&mut self, section: &str, default: &str) -> String {
+        self.name(section, "plugin", default).rsplit([':', '/']).next().unwrap_or_default().into()
+    }
+
+    /// Objects unless a switch is in the one position that the server supports.
+    pub fn require(&mut self, section: &str, name: &'static str, supported: bool) {
+        if self.value(section, name, supported) != supported {
+            self.object(&format!("{section}{name}"), format!("must be {supported}"));
+        }
+    }
+
+    pub fn object(&mut self, key: &str, reason: impl Display) {
+        self.objections.push(format!("{key} {reason}"));
+    }
+
+    /// The keys that nothing has read. The node itself takes care of `use_sim_time`.
+    pub fn ignored(&self) -> Vec<String> {
+        let is_unread = |key: &&String| !self.parameters.contains_key(*key) && !key.ends_with("use_sim_time");
+        self.given.keys().filter(is_unread).chain(&self.overruled).cloned().collect()
+    }
+
+    fn within<T: Field>(
+        &mut self,
+        section: &str,
+        name: &'static str,
+        default: T,
+        range: Option<RangeInclusive<f64>>,
+    ) -> T {
+        let key = format!("{section}{name}");
+        let given = self.given.get(&key).map(|value| parse(name, range.clone(), value)).transpose();
+        let given = given.inspect_err(|error| self.objections.push(format!("{section}{error}")));
+        let value = given.ok().flatten().unwrap_or(default);
+        self.parameters.insert(key, (Descriptor { name, description: "As in Nav2.", range }, value.to_value()));
+        value
+    }
+}
+
+impl Field for Vec<String> {
+    fn expected() -> String {
+        "a list of names".into()
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let Value::List(items) = value else { return None };
+        // ROS cannot pass an empty list, so people write [""].
+        Some(items.iter().map(Value::to_string).filter(|name| !name.is_empty()).collect())
+    }
+
+    fn to_value(&self) -> Value {
+        Value::List(self.iter().map(|name| name.as_str().into()).collect())
+    }
+}

@@ -1,0 +1,97 @@
+//! Nav2's parameter files.
+
+use assert_cmd::Command;
+use astar_planner::settings::nav2::{COSTMAP_NODE, Nav2Config, Nav2Error, SERVER_NODE, join_sections};
+use astar_planner::settings::{ParameterFile, Settings};
+use tempfile::NamedTempFile;
+
+fn file(server: &str, costmap: &str) -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    let yaml = format!(
+        "planner_server: {{ros__parameters: {{{server}}}}}\n\
+         global_costmap: {{global_costmap: {{ros__parameters: {{{costmap}}}}}}}"
+    );
+    std::fs::write(&file, yaml).unwrap();
+    file
+}
+
+fn read(server: &str, costmap: &str) -> Result<Nav2Config, Nav2Error> {
+    let file = ParameterFile::read(file(server, costmap).path()).unwrap();
+    Nav2Config::read(&join_sections(file.for_node(SERVER_NODE), file.for_node(COSTMAP_NODE)))
+}
+
+#[test]
+fn what_is_left_out_takes_nav2s_defaults() {
+    let config = read("", "").unwrap();
+    let expected = Settings {
+        robot_radius: 0.1,
+        inflation_radius: 0.55,
+        cost_scaling_factor: 10.0,
+        track_unknown_space: false,
+        ..Settings::default()
+    };
+    assert_eq!(config.planners, [("GridBased".into(), expected)]);
+    assert!(config.planner("").is_some() && config.objections.is_empty() && config.ignored.is_empty());
+}
+
+#[test]
+fn each_planner_has_its_own_settings_and_the_costmaps() {
+    let config = read(
+        "planner_plugins: [Near, Far], use_sim_time: True, Near: {plugin: nav2_smac_planner/SmacPlanner2D},
+         Far: {plugin: 'nav2_navfn_planner::NavfnPlanner', tolerance: 2, use_astar: true, robot_radius: 9}",
+        "footprint: '[[1, 1], [-1, 1], [0, -1]]', resolution: 0.05, plugins: [margin, map],
+         map: {plugin: 'nav2_costmap_2d::StaticLayer', map_topic: floor},
+         margin: {plugin: 'nav2_costmap_2d::InflationLayer', inflation_radius: 1.5}",
+    )
+    .unwrap();
+    let of = |id| config.planner(id).map(|it| (it.tolerance, it.inflation_radius, it.footprint.corners().len()));
+    assert_eq!([of("Near"), of("Far"), of("")], [Some((0.125, 1.5, 3)), Some((2.0, 1.5, 3)), None]);
+    assert_eq!(config.layers.map.topic, "floor");
+    let order = "the order of global_costmap.plugins";
+    assert_eq!(config.ignored, ["Far.robot_radius", "Far.use_astar", "global_costmap.resolution", order]);
+}
+
+#[test]
+fn what_cannot_be_honoured_is_named_by_its_key() {
+    let cloud = "obstacle_layer: {observation_sources: a b, b: {data_type: PointCloud2}}";
+    let speed = "filters: [slow], slow: {plugin: 'nav2_costmap_2d::SpeedFilter'}";
+    for (server, costmap, key) in [
+        ("GridBased: {plugin: 'nav2_smac_planner::SmacPlannerHybrid'}", "", "GridBased.plugin is SmacPlannerHybrid"),
+        ("GridBased: {plugin: 'mine::Coverage'}", "", "GridBased.plugin is Coverage"),
+        ("costmap_update_timeout: .nan", "", "costmap_update_timeout must be"),
+        ("", "rolling_window: true", "global_costmap.rolling_window"),
+        ("", "trinary_costmap: false", "global_costmap.trinary_costmap"),
+        ("", "plugins: [obstacle_layer]", "global_costmap.plugins must include"),
+        ("", "plugins: [static_layer, static_layer]", "global_costmap.static_layer.plugin is a second"),
+        (
+            "",
+            "obstacle_layer: {plugin: 'nav2_costmap_2d::VoxelLayer'}",
+            "global_costmap.obstacle_layer.plugin is Voxel",
+        ),
+        ("", "obstacle_layer: {combination_method: 0}", "global_costmap.obstacle_layer.combination_method"),
+        ("", cloud, "global_costmap.obstacle_layer.b.data_type is PointCloud2"),
+        ("", speed, "global_costmap.slow.plugin is SpeedFilter"),
+    ] {
+        let objections = read(server, costmap).unwrap().objections;
+        assert!(objections.len() == 1 && objections[0].starts_with(key), "{key}: {objections:?}");
+    }
+    assert!(read("", &speed.replace("plugin", "enabled: false, plugin")).unwrap().objections.is_empty());
+    let error = read("", "inflation_layer: {inflation_radius: -1}").unwrap_err().to_string();
+    assert!(error.starts_with("global_costmap.inflation_layer.inflation_radius must be"), "{error}");
+}
+
+#[test]
+fn the_command_line_plans_for_the_robot_of_a_nav2_file() {
+    let status = |costmap| {
+        let file = file("", costmap);
+        Command::new(env!("CARGO_BIN_EXE_astar"))
+            .args(["plan", "--params"])
+            .arg(file.path())
+            .output()
+            .unwrap()
+            .status
+            .code()
+    };
+    let statuses = ["robot_radius: 0.2, rolling_window: true", "robot_radius: 3", "robot_radius: wide"].map(status);
+    assert_eq!(statuses, [Some(0), Some(1), Some(2)]);
+}
