@@ -1,6 +1,9 @@
-//! What lies on the map before inflation: the occupancy grid and keepout zones.
+//! What lies on the map: the occupancy grid, sensed obstacles and keepout zones.
 
-use super::{FREE, LETHAL, Terrain, UNKNOWN};
+use std::collections::BTreeMap;
+
+use super::obstacles::Obstacles;
+use super::{FREE, INSCRIBED, KeepoutFilter, LETHAL, Terrain, UNKNOWN};
 use crate::map::{Cell, CellSet, OccupancyGrid};
 use crate::settings::Settings;
 
@@ -8,6 +11,9 @@ use crate::settings::Settings;
 #[derive(Clone, Debug)]
 pub(super) struct Layers {
     pub map: OccupancyGrid,
+    pub obstacles: BTreeMap<usize, Obstacles>,
+    /// Unlike all else here, these apply after inflation.
+    pub filters: Vec<KeepoutFilter>,
     lethal_threshold: u8,
     unknown_cost: u8,
     /// The map's cells that lie in a keepout zone.
@@ -16,7 +22,14 @@ pub(super) struct Layers {
 
 impl Layers {
     pub fn new(map: OccupancyGrid) -> Self {
-        Self { map, lethal_threshold: 0, unknown_cost: UNKNOWN, keepout: CellSet::default() }
+        let (obstacles, filters) = Default::default();
+        Self { map, obstacles, filters, lethal_threshold: 0, unknown_cost: UNKNOWN, keepout: CellSet::default() }
+    }
+
+    /// Unconfigured layers on another map. As in Nav2, sensed obstacles go when the geometry changes.
+    pub fn with_map(&self, map: OccupancyGrid) -> Self {
+        let obstacles = if map.geometry() == self.map.geometry() { self.obstacles.clone() } else { BTreeMap::new() };
+        Self { obstacles, filters: self.filters.clone(), ..Self::new(map) }
     }
 
     pub fn configure(&mut self, settings: &Settings, keepout_mask: Option<&OccupancyGrid>) {
@@ -65,15 +78,20 @@ impl Layers {
             let known = if occupancy as u8 >= threshold { LETHAL } else { FREE };
             *cost = if occupancy == OccupancyGrid::UNKNOWN { unknown_cost } else { known };
         }
+        for obstacles in self.obstacles.values() {
+            obstacles.overlay(first, costs);
+        }
     }
 
     /// What is in a cell of the map.
     pub fn terrain(&self, cell: Cell) -> Terrain {
         let mut obstacle = [FREE];
         self.read_obstacles(cell, &mut obstacle);
+        let forbids =
+            |filter: &KeepoutFilter| filter.ceiling >= INSCRIBED && filter.forbids(self.map.geometry().centre(cell));
         match obstacle[0] {
             LETHAL => Terrain::Wall,
-            _ if self.keepout.contains(cell) => Terrain::Keepout,
+            _ if self.keepout.contains(cell) || self.filters.iter().any(forbids) => Terrain::Keepout,
             UNKNOWN => Terrain::Unknown,
             _ => Terrain::Floor,
         }

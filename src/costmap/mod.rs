@@ -5,7 +5,10 @@
 pub(crate) mod distance;
 mod flat;
 mod inflation;
+mod keepout_filter;
 mod layers;
+mod obstacles;
+mod scan;
 mod view;
 
 use std::path::Path;
@@ -15,7 +18,9 @@ use flat::FlatSquares;
 pub(crate) use flat::{SQUARE_SIDE, SQUARE_STRIDE};
 use inflation::Inflation;
 pub use inflation::MAX_REACH;
+pub use keepout_filter::KeepoutFilter;
 use layers::Layers;
+pub use scan::{Observation, Scan};
 pub use view::{CostView, Terrain};
 
 use crate::map::{Geometry, MapError, OccupancyGrid, Window};
@@ -126,10 +131,24 @@ impl Costmap {
     /// # Errors
     /// If the settings do not suit the new map. The old one stays then.
     pub fn set_map(&mut self, map: OccupancyGrid) -> Result<(), CostmapError> {
-        self.inflation = Inflation::new(&self.settings, map.geometry())?;
-        self.layers.map = map;
-        self.rebuild();
-        Ok(())
+        self.with_map(map).map(|costmap| *self = costmap)
+    }
+
+    /// The costmap that [`Costmap::set_map`] would make of this one.
+    ///
+    /// # Errors
+    /// If the settings do not suit the new map.
+    pub fn with_map(&self, map: OccupancyGrid) -> Result<Self, CostmapError> {
+        let mut costmap = Self {
+            settings: self.settings.clone(),
+            keepout_mask: self.keepout_mask.clone(),
+            inflation: Inflation::new(&self.settings, map.geometry())?,
+            layers: self.layers.with_map(map),
+            costs: Vec::new(),
+            flat: FlatSquares::default(),
+        };
+        costmap.rebuild();
+        Ok(costmap)
     }
 
     /// Overwrites part of the map, and returns the window of costs that may have changed.
@@ -156,6 +175,9 @@ impl Costmap {
         }
         let window = changed.grown(self.inflation.reach).intersection(self.geometry().window());
         self.inflation.apply(Level::new(), &self.layers, window, &mut self.costs);
+        for filter in &self.layers.filters {
+            filter.apply(self.layers.map.geometry(), window, &mut self.costs);
+        }
         self.flat.update(self.layers.map.geometry(), &self.costs, window);
         window
     }

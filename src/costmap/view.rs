@@ -80,7 +80,7 @@ impl<'a> CostView<'a> {
 
     /// Whether any cell may be in a keepout zone.
     pub fn has_keepout(&self) -> bool {
-        self.layers.is_some_and(Layers::has_keepout)
+        self.layers.is_some_and(|layers| layers.has_keepout() || !layers.filters.is_empty())
     }
 
     /// What is in a cell; a wall off the map.

@@ -55,6 +55,12 @@ impl CellSet {
         }
     }
 
+    /// Takes out a cell of the window.
+    pub fn remove(&mut self, cell: Cell) {
+        let (word, bit) = self.word_and_bit(cell);
+        self.words[word] &= !(1 << bit);
+    }
+
     /// Whether the set holds this cell, which may lie anywhere.
     pub fn contains(&self, cell: Cell) -> bool {
         self.window.contains(cell) && {
@@ -75,13 +81,19 @@ impl CellSet {
 
     /// The cells as the longest possible runs, in row-major order.
     pub fn runs(&self) -> impl Iterator<Item = Run> {
-        let rows = self.words.chunks(self.words_per_row.max(1)).zip(self.window.rows());
-        rows.flat_map(move |(words, y)| {
-            let mut end = 0;
+        self.runs_within(self.window)
+    }
+
+    /// The runs of the cells that lie in `window`, at a cost that follows its size.
+    pub fn runs_within(&self, window: Window) -> impl Iterator<Item = Run> {
+        let (window, left) = (window.intersection(self.window), self.window.min.x);
+        window.rows().filter(move |_| !window.is_empty()).flat_map(move |y| {
+            let (mut end, limit) = ((window.min.x - left) as usize, (window.end.x - left) as usize);
+            let words = &self.words[self.word_and_bit(Cell::new(left, y)).0..][..limit.div_ceil(WORD)];
             std::iter::from_fn(move || {
-                let start = next_bit(words, end, true)?;
-                end = next_bit(words, start, false).unwrap_or(words.len() * WORD);
-                Some(Run { y, columns: self.window.min.x + start as i32..self.window.min.x + end as i32 })
+                let start = next_bit(words, end, true).filter(|&start| start < limit)?;
+                end = next_bit(words, start, false).map_or(limit, |end| end.min(limit));
+                Some(Run { y, columns: left + start as i32..left + end as i32 })
             })
         })
     }

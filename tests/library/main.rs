@@ -4,6 +4,7 @@ mod classic_searches;
 mod cli;
 mod costmap;
 mod explanations;
+mod layers;
 mod map_files;
 mod nav2_file;
 mod path_quality;

@@ -1,0 +1,242 @@
+//! Scans, clears and keepout filters, against a plain model that keeps a byte for each cell.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use astar_planner::costmap::{Costmap, KeepoutFilter, LETHAL, Observation, Scan, Terrain, UNKNOWN};
+use astar_planner::map::{Cell, Geometry, OccupancyGrid, Point, Pose, Vector, Window};
+use astar_planner::settings::Settings;
+use astar_planner::settings::nav2::{ScanLayer, Source};
+use fastrand::Rng;
+use nalgebra::{Isometry3, Point3};
+use proptest::prelude::*;
+
+use crate::support::{CELL, block, centre, open, random_cell, random_map, seeded, with};
+
+const LAYERS: usize = 2;
+
+struct Model {
+    map: OccupancyGrid,
+    settings: Settings,
+    /// The occupancy of each cell that a layer has seen.
+    seen: [HashMap<Cell, i8>; LAYERS],
+    filters: Vec<KeepoutFilter>,
+}
+
+impl Model {
+    fn observe(&mut self, layer: usize, observation: &Observation, body: Window) {
+        let (geometry, seen) = (*self.map.geometry(), &mut self.seen[layer]);
+        let clear = |seen: &mut HashMap<_, _>, cell| {
+            if observation.reveals_unknown {
+                seen.insert(cell, 0)
+            } else {
+                seen.remove(&cell).filter(|&old| old == 0).and_then(|old| seen.insert(cell, old))
+            }
+        };
+        for ray in &observation.rays {
+            let [from, to] = ray.map(|end| Cell::containing(geometry.to_grid(end)));
+            let (dx, dy) = (to.x - from.x, to.y - from.y);
+            let steps = dx.abs().max(dy.abs());
+            let rounded = |length: i32, step: i32| (2 * length * step + steps).div_euclid(2 * steps.max(1));
+            let cells = (0..=steps).map(|step| from.offset((rounded(dx, step), rounded(dy, step))));
+            for cell in cells.take_while(|&cell| geometry.contains(cell)) {
+                clear(seen, cell);
+            }
+        }
+        let hits = observation.hits.iter().filter_map(|&hit| geometry.cell_at(hit));
+        seen.extend(hits.filter(|&cell| !body.contains(cell)).map(|cell| (cell, 100)));
+        for cell in body.intersection(geometry.window()).cells() {
+            clear(seen, cell);
+        }
+    }
+
+    fn costs_from_scratch(&self) -> Vec<u8> {
+        let geometry = *self.map.geometry();
+        let mut data = self.map.data().to_vec();
+        for (&cell, &value) in self.seen.iter().flatten() {
+            data[geometry.index(cell)] = data[geometry.index(cell)].max(value);
+        }
+        let costmap = Costmap::new(OccupancyGrid::new(geometry, data).unwrap(), &self.settings).unwrap();
+        let filtered = |cell| {
+            self.filters.iter().fold(costmap.view().cost(cell), |cost, KeepoutFilter { mask, ceiling }| {
+                let value = mask
+                    .geometry()
+                    .cell_at(geometry.centre(cell))
+                    .map_or(-1, |at| mask.data()[mask.geometry().index(at)]);
+                let zone = ((f64::from(value) * 254.0 / 100.0).round() as u8).min(*ceiling);
+                if value >= 0 && (cost == UNKNOWN || zone > cost) { zone } else { cost }
+            })
+        };
+        geometry.window().cells().map(filtered).collect()
+    }
+}
+
+fn random_observation(rng: &mut Rng, geometry: &Geometry) -> (Observation, Window) {
+    let sensor = random_cell(rng, geometry);
+    // With an odd number of steps, no ray passes exactly between two cells.
+    let mut odd = || 2 * rng.i32(-12..12) + 1;
+    let ends: Vec<_> = (0..30).map(|_| geometry.centre(sensor.offset((odd(), odd())))).collect();
+    let body = Window::new(sensor.offset((-2, -1)), rng.i32(0..8), rng.i32(0..8));
+    let corners =
+        [(body.min.x, body.min.y), (body.end.x, body.min.y), (body.end.x, body.end.y), (body.min.x, body.end.y)];
+    let observation = Observation {
+        rays: ends.iter().map(|&end| [geometry.centre(sensor), end]).collect(),
+        hits: ends.into_iter().filter(|_| rng.bool()).collect(),
+        body: corners.map(|(x, y)| geometry.to_world(Point::new(x.into(), y.into()))).to_vec(),
+        reveals_unknown: rng.u8(..4) > 0,
+    };
+    (observation, body)
+}
+
+fn random_filter(rng: &mut Rng, near: Point) -> KeepoutFilter {
+    let origin = Pose { position: near + Vector::new(rng.f64(), rng.f64()), yaw: rng.f64() };
+    let geometry = Geometry::new(9, 7, CELL * (0.5 + 3.0 * rng.f64()), origin).unwrap();
+    let values = (0..63).map(|_| rng.choice([-1, 0, 25, 99, 100]).unwrap()).collect();
+    KeepoutFilter {
+        mask: Arc::new(OccupancyGrid::new(geometry, values).unwrap()),
+        ceiling: rng.choice([200, LETHAL]).unwrap(),
+    }
+}
+
+/// Makes one random change to both, and returns the window that the costmap says has changed.
+fn change(rng: &mut Rng, costmap: &mut Costmap, model: &mut Model) -> Window {
+    let (geometry, layer) = (*model.map.geometry(), rng.usize(..LAYERS));
+    match rng.u8(..12) {
+        0 => {
+            model.map = if rng.bool() { random_map(rng, 90) } else { OccupancyGrid::filled(geometry, -1) };
+            if *model.map.geometry() != geometry {
+                model.seen = Default::default();
+            }
+            costmap.set_map(model.map.clone()).unwrap();
+            costmap.geometry().window()
+        }
+        1 => {
+            model.settings = Settings {
+                robot_radius: rng.f64() * 0.3,
+                inflation_radius: rng.f64(),
+                track_unknown_space: rng.bool(),
+                inflate_unknown: rng.bool(),
+                inflate_around_unknown: rng.u8(..4) == 0,
+                ..Settings::default()
+            };
+            costmap.configure(&model.settings).unwrap();
+            geometry.window()
+        }
+        2 | 3 => {
+            let window = Window::around([random_cell(rng, &geometry), random_cell(rng, &geometry)]);
+            let data: Vec<_> = window.cells().map(|_| rng.choice([-1, -1, 0, 0, 0, 0, 100]).unwrap()).collect();
+            model.map.update(window, &data).unwrap();
+            costmap.update_map(window, &data).unwrap()
+        }
+        4 | 5 => {
+            let (middle, reach, inside) = (geometry.centre(random_cell(rng, &geometry)), rng.f64(), rng.bool());
+            let is_forgotten = |point: Point| ((point - middle).amax() < reach) == inside;
+            model.seen[layer].retain(|&cell, _| !is_forgotten(geometry.centre(cell)));
+            costmap.forget(layer, is_forgotten)
+        }
+        6 => {
+            model.filters = (0..rng.u8(..3)).map(|_| random_filter(rng, geometry.origin().position)).collect();
+            costmap.set_filters(model.filters.clone())
+        }
+        _ => {
+            let (observation, body) = random_observation(rng, &geometry);
+            model.observe(layer, &observation, body);
+            let changed = costmap.observe(layer, &observation);
+            assert!(costmap.observe(layer, &observation).is_empty(), "a repeated scan changes nothing");
+            changed
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn any_sequence_of_changes_leaves_the_costmap_that_is_built_from_scratch(seed: u64) {
+        let mut rng = Rng::with_seed(seed);
+        let (map, settings) = (random_map(&mut rng, 90), Settings::default());
+        let mut costmap = Costmap::new(map.clone(), &settings).unwrap();
+        let mut model = Model { map, settings, seen: Default::default(), filters: Vec::new() };
+        for step in 0..30 {
+            let before = costmap.clone();
+            let changed = change(&mut rng, &mut costmap, &mut model);
+            prop_assert!(costmap.view().costs() == model.costs_from_scratch(), "step {step}");
+            let mut others = costmap.geometry().window().cells().filter(|&cell| !changed.contains(cell));
+            prop_assert!(others.all(|cell| costmap.view().cost(cell) == before.view().cost(cell)), "step {step}");
+        }
+    }
+}
+
+#[test]
+fn a_scan_inflates_the_same_window_on_a_map_of_any_size() {
+    let observation = Observation { hits: vec![centre(50, 60)], ..Observation::default() };
+    let windows =
+        [100, 1500].map(|side| Costmap::new(open(side), &Settings::default()).unwrap().observe(0, &observation));
+    assert_eq!(windows, [block(36..=64, 46..=74); 2]);
+}
+
+#[test]
+fn absurd_observations_change_nothing() {
+    let mut costmap = Costmap::new(open(50), &Settings::default()).unwrap();
+    for far in [f64::INFINITY, 1e300, -1e300] {
+        let (far, near) = (Point::new(far, far), centre(5, 5));
+        let observation = Observation {
+            rays: vec![[near, far], [far, near]],
+            hits: vec![far],
+            body: vec![far, far, near],
+            reveals_unknown: false,
+        };
+        assert!(costmap.observe(0, &observation).is_empty());
+    }
+}
+
+#[test]
+fn a_keepout_filter_is_not_inflated_and_is_named_as_the_cause() {
+    let mut costmap = Costmap::new(open(50), &Settings::default()).unwrap();
+    let mask = Arc::new(with(open(50), block(20..=30, 0..=49), 100));
+    costmap.set_filters(vec![KeepoutFilter { mask, ceiling: LETHAL }]);
+    let at = |x| (costmap.view().cost(Cell::new(x, 9)), costmap.view().terrain(Cell::new(x, 9)));
+    assert_eq!([at(19), at(20)], [(0, Terrain::Floor), (LETHAL, Terrain::Keepout)]);
+}
+
+#[test]
+fn rays_mark_and_clear_within_their_ranges_and_heights() {
+    let source = Source {
+        topic: String::new(),
+        sensor_frame: String::new(),
+        marking: Some(0.5..=2.5),
+        clearing: Some(0.25..=3.0),
+        heights: 0.0..=3.0,
+        inf_is_valid: true,
+        persistence: 0.0,
+        longest_silence: 0.0,
+    };
+    let layer = ScanLayer {
+        name: String::new(),
+        enabled: true,
+        clears_footprint: true,
+        reveals_unknown: true,
+        heights: 0.0..=2.0,
+        sources: Vec::new(),
+    };
+    // How far the one ray clears and where it marks, from a laser at x = 1.
+    let see = |range: f32, height: f64, source: &Source| {
+        let (pose, origin) = (Isometry3::translation(1.0, 0.0, height), Point3::new(1.0, 0.0, height));
+        let scan = Scan { pose, origin, first_angle: 0.0, angle_step: 0.1, valid: 0.1..8.0, ranges: vec![range] };
+        let mut observation = Observation::default();
+        observation.add(&scan, source, &layer);
+        (
+            observation.rays.first().map(|ray| ray.map(|end| (end.x * 1e6).round() / 1e6)),
+            observation.hits.first().map(|hit| hit.x),
+        )
+    };
+    assert_eq!(see(2.0, 0.2, &source), (Some([1.25, 3.0]), Some(3.0)));
+    assert_eq!(see(0.375, 0.2, &source), (Some([1.25, 1.375]), None));
+    assert_eq!(see(4.0, 0.2, &source), (Some([1.25, 4.0]), None));
+    assert_eq!(see(2.0, 2.5, &source), (Some([1.25, 3.0]), None));
+    assert_eq!(see(f32::INFINITY, 0.2, &source), (Some([1.25, 4.0]), None));
+    assert_eq!(see(f32::INFINITY, 0.2, &Source { inf_is_valid: false, ..source.clone() }), (None, None));
+    for (range, height) in [(f32::NAN, 0.2), (f32::NEG_INFINITY, 0.2), (0.05, 0.2), (8.0, 0.2), (2.0, 3.5)] {
+        assert_eq!(see(range, height, &source), (None, None), "{range} at {height}");
+    }
+}
