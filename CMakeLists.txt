@@ -41,7 +41,8 @@ add_custom_target(cargo_build ALL
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)
 
-install(PROGRAMS "${cargo_target}/release/planner_node" DESTINATION lib/${PROJECT_NAME})
+install(PROGRAMS "${cargo_target}/release/planner_node" "${cargo_target}/release/planner_server"
+  DESTINATION lib/${PROJECT_NAME})
 install(PROGRAMS "${cargo_target}/release/astar" DESTINATION bin)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 

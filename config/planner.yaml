@@ -7,6 +7,7 @@
     footprint: "[]"                         # "[[x, y], ...]", in quotes; replaces the radius
     footprint_padding: 0.01
     robot_base_frame: base_link
+    robot_pose_timeout: 1.0                 # seconds after which its last pose in TF is too old to plan from
 
     # The map.
     map_file: ""                            # a map YAML file to publish; empty to wait for the map topic
@@ -39,3 +40,4 @@
     heuristic_weight: 1.0
     heuristic_blend: 0.5                    # Manhattan's share of blend
     shuffle_seed: 0                         # unless 0, bfs takes neighbours in random order
+    replay_duration: 0.0                    # seconds over which the markers replay each search; 0 for no replay

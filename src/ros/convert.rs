@@ -1,10 +1,13 @@
 //! Between ROS messages and the library's types. What comes in is checked here.
 
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
 use nalgebra::{Isometry3, Quaternion, Translation3, UnitQuaternion, Vector3};
 use r2r::geometry_msgs::msg as geometry;
 use r2r::map_msgs::msg::OccupancyGridUpdate;
 use r2r::nav_msgs::msg as nav;
+use r2r::nav2_msgs::msg as nav2;
 use r2r::std_msgs::msg::Header;
 
 use crate::costmap::{CostView, to_occupancy};
@@ -74,4 +77,29 @@ pub fn grid_message(header: Header, geometry: &Geometry, data: Vec<i8>) -> nav::
 /// Costs on the 0 to 100 scale on which Nav2 publishes them.
 pub fn costmap_message(header: Header, costs: CostView) -> nav::OccupancyGrid {
     grid_message(header, costs.geometry(), costs.costs().iter().copied().map(to_occupancy).collect())
+}
+
+/// Costs as they are.
+pub fn raw_costmap_message(header: Header, costs: CostView) -> nav2::Costmap {
+    let geometry = costs.geometry();
+    let metadata = nav2::CostmapMetaData {
+        map_load_time: header.stamp.clone(),
+        update_time: header.stamp.clone(),
+        layer: "master".into(),
+        resolution: geometry.resolution() as f32,
+        size_x: geometry.width() as u32,
+        size_y: geometry.height() as u32,
+        origin: pose_message(geometry.origin()),
+    };
+    nav2::Costmap { header, metadata, data: costs.costs().to_vec() }
+}
+
+/// The costs of a window on the map, row by row.
+pub fn costs_in(costs: CostView, window: Window) -> impl Iterator<Item = u8> {
+    window.rows().flat_map(move |y| &costs.costs()[costs.geometry().span(y, window.columns())]).copied()
+}
+
+/// A length of time.
+pub fn duration_message(duration: Duration) -> r2r::builtin_interfaces::msg::Duration {
+    r2r::builtin_interfaces::msg::Duration { sec: duration.as_secs() as i32, nanosec: duration.subsec_nanos() }
 }

@@ -1,15 +1,21 @@
 //! Hears maps from every kind of publisher.
 
 use std::cell::RefCell;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
+use r2r::QosProfile;
 use r2r::nav_msgs::msg as nav;
 
 use super::convert;
-use super::node::{LATCHED, LIVE, Node};
+use super::maps::MapChange;
+use super::node::{LIVE, Node};
 use super::tf::frame_name;
 use crate::map::OccupancyGrid;
+
+/// Each update changes other cells, so none may be lost.
+const UPDATE_QUEUE: usize = 100;
 
 /// A valid map and the frame that it lies in.
 pub struct Map {
@@ -30,34 +36,51 @@ impl TryFrom<nav::OccupancyGrid> for Map {
     }
 }
 
-/// Calls `receive` once with each valid map on `topic`, and logs the others.
+/// Calls `receive` once with each valid map on `topic`, and logs the others. With `updates`, it gets those too.
 ///
 /// A latched subscription does not hear volatile publishers, and a volatile one misses what was
-/// sent earlier. The two together hear all, but a live latched map twice.
-pub fn subscribe(node: &mut Node, topic: &str, receive: impl FnMut(Map) + 'static) -> Result<()> {
-    let listener = Rc::new(RefCell::new(Listener { receive, heard_once: None, complaint: None }));
-    for (subscription, qos) in [LATCHED, LIVE.keep_last(1)].into_iter().enumerate() {
+/// sent earlier. The two `kinds` together hear all, but a live latched map twice.
+pub fn subscribe(
+    node: &mut Node,
+    topic: &str,
+    kinds: &[QosProfile],
+    updates: bool,
+    receive: impl Fn(MapChange) + 'static,
+) -> Result<()> {
+    let listener = Listener { receive, hears_twice: kinds.len() > 1, heard_once: None, complaint: None };
+    let listener = Rc::new(RefCell::new(listener));
+    for (subscription, qos) in kinds.iter().enumerate() {
         let listener = Rc::clone(&listener);
-        node.subscribe(topic, qos, move |message| listener.borrow_mut().hear(subscription, message))?;
+        node.subscribe(topic, qos.clone(), move |message| listener.borrow_mut().hear(subscription, message))?;
+    }
+    if updates {
+        let receive = move |update| (listener.borrow().receive)(MapChange::Update(update));
+        node.subscribe(&format!("{topic}_updates"), LIVE.keep_last(UPDATE_QUEUE), receive)?;
     }
     Ok(())
 }
 
 struct Listener<F> {
     receive: F,
-    /// The last message and the subscription that brought it, until the other brings it too.
-    heard_once: Option<(usize, nav::OccupancyGrid)>,
+    hears_twice: bool,
+    /// The subscription that brought the last message and that message's hash, until the other brings it too.
+    heard_once: Option<(usize, u64)>,
     /// What was wrong with the last map, so that a publisher repeating it does not fill the log.
     complaint: Option<String>,
 }
 
-impl<F: FnMut(Map)> Listener<F> {
+impl<F: Fn(MapChange)> Listener<F> {
     fn hear(&mut self, subscription: usize, message: nav::OccupancyGrid) {
-        if self.heard_once.take().is_some_and(|(first, last)| first != subscription && last == message) {
-            return;
+        if self.hears_twice {
+            let mut hasher = DefaultHasher::new();
+            (format!("{:?}{:?}", message.header, message.info), &message.data).hash(&mut hasher);
+            if self.heard_once.take().is_some_and(|(first, hash)| first != subscription && hash == hasher.finish()) {
+                return;
+            }
+            self.heard_once = Some((subscription, hasher.finish()));
         }
-        self.heard_once = Some((subscription, message.clone()));
-        let complaint = Map::try_from(message).map(&mut self.receive).err().map(|error| format!("{error:#}"));
+        let received = Map::try_from(message).map(|map| (self.receive)(MapChange::Replace(map)));
+        let complaint = received.err().map(|error| format!("{error:#}"));
         if let Some(cause) = complaint.as_ref().filter(|_| complaint != self.complaint) {
             log::error!("Ignoring a map: {cause}");
         }

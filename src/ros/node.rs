@@ -19,11 +19,14 @@ use super::worker::{self, Inbox, Worker, WorkerThread};
 pub const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();
 /// Reliable and volatile, as RViz's tools and most nodes publish.
 pub const LIVE: QosProfile = QosProfile::default();
-/// Deep enough for a burst of requests, of which one is taken per spin.
-const SERVICE: QosProfile = QosProfile::services_default().keep_last(1000);
+/// How many requests may wait for a service, of which one is taken per spin. DDS sets memory aside for each place, so
+/// only the actions get enough for a flood.
+const REQUESTS: usize = 32;
+const FLOOD_OF_REQUESTS: usize = 1000;
 
-/// A message ends the wait at once, so this delays only the tasks that poll, and Ctrl-C.
-const SPIN_TIMEOUT: Duration = Duration::from_millis(50);
+/// A message ends the wait at once, so this delays only the tasks that poll, and Ctrl-C. Each spin costs a
+/// fraction of a millisecond, which is most of an idle node's work.
+const SPIN_TIMEOUT: Duration = Duration::from_millis(200);
 /// The longest that a request waits for other topics' queues, which a busy robot may never leave empty.
 const BACKLOG_PATIENCE: Duration = Duration::from_millis(20);
 
@@ -36,7 +39,7 @@ pub struct Node {
     // Fields drop in order, and the worker publishes through `ros`.
     worker: Option<WorkerThread>,
     tasks: Vec<Task>,
-    /// Whether this spin has brought anything, so that more may be queued.
+    /// Whether this spin has brought a message on a topic, so that more may be queued.
     busy: Rc<Cell<bool>>,
     /// The underlying node, for its names and parameter overrides.
     pub ros: r2r::Node,
@@ -59,35 +62,43 @@ impl Node {
         &mut self,
         topic: &str,
         qos: QosProfile,
-        receive: impl FnMut(M) + 'static,
+        mut receive: impl FnMut(M) + 'static,
     ) -> Result<()> {
-        let messages = self.ros.subscribe(topic, qos);
-        self.drain(messages.with_context(|| format!("cannot subscribe to {topic}"))?, receive);
+        let (messages, busy) = (self.ros.subscribe(topic, qos), Rc::clone(&self.busy));
+        self.drain(messages.with_context(|| format!("cannot subscribe to {topic}"))?, move |message| {
+            busy.set(true);
+            receive(message);
+        });
         Ok(())
     }
 
     /// Calls `receive` with the newest message on a topic, once the subscriptions added earlier have caught up.
-    ///
-    /// A spin takes one message from each topic, so a request would overtake a burst of transforms or map updates.
     pub fn subscribe_to_requests<M: WrappedTypesupport + 'static>(
         &mut self,
         topic: &str,
-        mut receive: impl FnMut(M) + 'static,
+        receive: impl FnMut(M) + 'static,
     ) -> Result<()> {
         let newest = Rc::new(Cell::new(None));
         let slot = Rc::clone(&newest);
         self.subscribe(topic, LIVE, move |message| slot.set(Some(message)))?;
+        self.after_backlog(newest, receive);
+        Ok(())
+    }
+
+    /// Calls `receive` with whatever is put in `slot`, once the subscriptions added earlier have caught up.
+    ///
+    /// A spin takes one message from each topic, so a request would overtake a burst of transforms or map updates.
+    pub fn after_backlog<T: 'static>(&mut self, slot: Rc<Cell<Option<T>>>, mut receive: impl FnMut(T) + 'static) {
         let (busy, mut waiting_since) = (Rc::clone(&self.busy), None);
         self.after_spin(move |_| {
-            let Some(message) = newest.take() else { return };
+            let Some(request) = slot.take() else { return };
             if busy.get() && waiting_since.get_or_insert_with(Instant::now).elapsed() < BACKLOG_PATIENCE {
-                newest.set(Some(message));
+                slot.set(Some(request));
             } else {
                 waiting_since = None;
-                receive(message);
+                receive(request);
             }
         });
-        Ok(())
     }
 
     /// Offers a service whose requests may be answered later, and on any thread, with [`respond`].
@@ -96,7 +107,16 @@ impl Node {
         name: &str,
         receive: impl FnMut(ServiceRequest<S>) + 'static,
     ) -> Result<()> {
-        let requests = self.ros.create_service(name, SERVICE);
+        self.offer(name, FLOOD_OF_REQUESTS, receive)
+    }
+
+    fn offer<S: WrappedServiceTypeSupport + 'static>(
+        &mut self,
+        name: &str,
+        queue: usize,
+        receive: impl FnMut(ServiceRequest<S>) + 'static,
+    ) -> Result<()> {
+        let requests = self.ros.create_service(name, QosProfile::services_default().keep_last(queue));
         self.drain(requests.with_context(|| format!("cannot offer {name}"))?, receive);
         Ok(())
     }
@@ -107,7 +127,7 @@ impl Node {
         name: &str,
         mut answer: impl FnMut(&S::Request) -> S::Response + 'static,
     ) -> Result<()> {
-        self.serve_later::<S>(name, move |request| {
+        self.offer::<S>(name, REQUESTS, move |request| {
             let response = answer(&request.message);
             respond(request, response);
         })
@@ -126,13 +146,7 @@ impl Node {
     }
 
     fn drain<T>(&mut self, mut stream: impl Stream<Item = T> + Unpin + 'static, mut receive: impl FnMut(T) + 'static) {
-        let busy = Rc::clone(&self.busy);
-        self.after_spin(move |_| {
-            while let Some(Some(item)) = stream.next().now_or_never() {
-                busy.set(true);
-                receive(item);
-            }
-        });
+        self.after_spin(move |_| arrived(&mut stream).for_each(&mut receive));
     }
 
     async fn spin(&mut self) -> Result<()> {
@@ -145,6 +159,11 @@ impl Node {
         }
         bail!("the planning thread has died")
     }
+}
+
+/// What is waiting in one of r2r's streams.
+pub fn arrived<S: Stream + Unpin>(stream: &mut S) -> impl Iterator<Item = S::Item> {
+    std::iter::from_fn(|| stream.next().now_or_never().flatten())
 }
 
 /// A publisher whose failures are logged, since no caller could do more about them.
@@ -174,10 +193,28 @@ pub fn respond<S: WrappedServiceTypeSupport + 'static>(request: ServiceRequest<S
 
 /// Creates a node, lets `set_up` add its endpoints, and spins it until SIGINT or SIGTERM.
 pub fn run(name: &str, set_up: impl FnOnce(&mut Node) -> Result<()>) -> ExitCode {
+    #[cfg(target_env = "gnu")]
+    return_large_blocks();
     live(name, set_up).unwrap_or_else(|error| {
         eprintln!("{name}: cannot start ROS: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+/// Once glibc has freed a block of a map's size, it would otherwise keep such blocks for ever.
+#[cfg(target_env = "gnu")]
+#[expect(unsafe_code, reason = "the standard library has no such setting")]
+fn return_large_blocks() {
+    use std::ffi::c_int;
+
+    const M_TRIM_THRESHOLD: c_int = -1;
+    const M_MMAP_THRESHOLD: c_int = -3;
+    unsafe extern "C" {
+        safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+    }
+    for parameter in [M_TRIM_THRESHOLD, M_MMAP_THRESHOLD] {
+        mallopt(parameter, 1 << 20);
+    }
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -186,7 +223,7 @@ async fn live(name: &str, set_up: impl FnOnce(&mut Node) -> Result<()>) -> Resul
     let mut terminate = signal(SignalKind::terminate())?;
     let mut ros = r2r::Node::create(context()?, name, "")?;
     logging::start(&mut ros)?;
-    let mut node = Node { worker: None, tasks: Vec::new(), busy: Rc::default(), ros };
+    let mut node = Node { worker: None, tasks: Vec::new(), busy: Rc::new(Cell::new(true)), ros };
 
     let outcome = tokio::select! {
         _ = interrupt.recv() => Ok(()),

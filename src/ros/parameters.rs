@@ -1,13 +1,13 @@
 //! The six parameter services. r2r's own know no ranges and cannot refuse a set as a whole.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
 use r2r::QosProfile;
 use r2r::rcl_interfaces::{msg, srv};
 
-use super::arguments;
 use super::clock::Clock;
 use super::node::{Node, Publisher};
 use crate::settings::{Descriptor, Value};
@@ -24,29 +24,43 @@ const STRING_ARRAY: u8 = 9;
 
 /// A node's parameters, apart from `use_sim_time`.
 pub trait Parameters: Clone + 'static {
-    /// Every parameter.
-    fn descriptors(&self) -> Vec<Descriptor>;
+    /// A node whose place this one takes as well, and what precedes the names of its parameters here.
+    const GUEST: Option<(&str, &str)> = None;
+
+    /// Every parameter, with its full name.
+    fn descriptors(&self) -> Vec<(String, Descriptor)>;
     /// A parameter's value.
     fn get(&self, name: &str) -> Option<Value>;
     /// Changes a parameter, or says why not.
     fn set(&mut self, name: &str, value: &Value) -> Result<()>;
 }
 
-/// Overrides `defaults` from the command line, and serves the result.
+/// Lets a node change its own parameters as a client would.
+pub struct Served<P>(Rc<RefCell<Server<P>>>);
+
+impl<P: Parameters> Served<P> {
+    /// Changes a parameter unless it has that value, and logs a refusal.
+    pub fn set(&self, name: &str, value: Value) {
+        let mut server = self.0.borrow_mut();
+        if server.values.get(name).as_ref() != Some(&value) {
+            server.set("", &[msg::Parameter { name: name.into(), value: to_message(value) }]);
+        }
+    }
+}
+
+/// Serves a node's parameters, and `use_sim_time` as it was `given` on the command line.
 ///
 /// `apply` sees the first values and every change. If it fails the node does not start, or the
 /// change is refused with that reason.
 pub fn serve<P: Parameters>(
     node: &mut Node,
-    defaults: P,
+    first: P,
+    given: &BTreeMap<String, Value>,
     mut apply: impl FnMut(&P) -> Result<()> + 'static,
-) -> Result<()> {
-    let mut values = Values { own: defaults, use_sim_time: false };
-    for (name, value) in arguments::parameters(&node.ros.namespace()?, &node.ros.name()?)? {
-        match values.get(&name) {
-            Some(_) => values.set(&name, &value)?,
-            None => log::warn!("The parameter {name} is unknown and has no effect"),
-        }
+) -> Result<Served<P>> {
+    let mut values = Values { own: first, use_sim_time: false };
+    if let Some(value) = given.get(USE_SIM_TIME.name) {
+        values.set(USE_SIM_TIME.name, value)?;
     }
     apply(&values.own)?;
 
@@ -57,7 +71,10 @@ pub fn serve<P: Parameters>(
         clock: node.clock(),
         events: node.publisher("/parameter_events", QosProfile::parameter_events())?,
     }));
-    offer_services(node, &server)?;
+    for (owner, section) in [("~", "")].into_iter().chain(P::GUEST) {
+        offer_services(node, owner, section, &server)?;
+    }
+    let handle = Served(Rc::clone(&server));
     node.after_spin(move |ros| {
         let source = ros.get_time_source();
         // Each call does nothing if the clock is already in that state.
@@ -67,30 +84,36 @@ pub fn serve<P: Parameters>(
             log::error!("Cannot subscribe to /clock: {error}");
         }
     });
-    Ok(())
+    Ok(handle)
 }
 
-fn offer_services<P: Parameters>(node: &mut Node, shared: &Rc<RefCell<Server<P>>>) -> Result<()> {
+/// Offers the parameters whose names begin with `section`, without it, as those of the node `owner`.
+fn offer_services<P: Parameters>(
+    node: &mut Node,
+    owner: &str,
+    section: &'static str,
+    shared: &Rc<RefCell<Server<P>>>,
+) -> Result<()> {
     macro_rules! offer {
         ($name:literal, $service:ident, |$server:ident, $request:ident| $field:ident: $answer:expr) => {
             let shared = Rc::clone(shared);
-            node.serve::<srv::$service::Service>($name, move |$request| {
+            node.serve::<srv::$service::Service>(&format!("{owner}/{}", $name), move |$request| {
                 let $server = &mut *shared.borrow_mut();
                 srv::$service::Response { $field: $answer }
             })?;
         };
     }
-    offer!("~/list_parameters", ListParameters, |server, request| result: server.list(&request.prefixes));
-    offer!("~/describe_parameters", DescribeParameters, |server, request| descriptors:
-        request.names.iter().map(|name| server.describe(name)).collect());
-    offer!("~/get_parameters", GetParameters, |server, request| values:
-        request.names.iter().map(|name| server.get(name)).collect());
-    offer!("~/get_parameter_types", GetParameterTypes, |server, request| types:
-        request.names.iter().map(|name| server.get(name).type_).collect());
-    offer!("~/set_parameters", SetParameters, |server, request| results:
-        request.parameters.chunks(1).map(|one| server.set(one)).collect());
-    offer!("~/set_parameters_atomically", SetParametersAtomically, |server, request| result:
-        server.set(&request.parameters));
+    offer!("list_parameters", ListParameters, |server, request| result: server.list(section, &request.prefixes));
+    offer!("describe_parameters", DescribeParameters, |server, request| descriptors:
+        request.names.iter().map(|name| server.describe(section, name)).collect());
+    offer!("get_parameters", GetParameters, |server, request| values:
+        request.names.iter().map(|name| server.get(section, name)).collect());
+    offer!("get_parameter_types", GetParameterTypes, |server, request| types:
+        request.names.iter().map(|name| server.get(section, name).type_).collect());
+    offer!("set_parameters", SetParameters, |server, request| results:
+        request.parameters.chunks(1).map(|one| server.set(section, one)).collect());
+    offer!("set_parameters_atomically", SetParametersAtomically, |server, request| result:
+        server.set(section, &request.parameters));
     Ok(())
 }
 
@@ -101,8 +124,8 @@ struct Values<P> {
 }
 
 impl<P: Parameters> Parameters for Values<P> {
-    fn descriptors(&self) -> Vec<Descriptor> {
-        [self.own.descriptors(), vec![USE_SIM_TIME]].concat()
+    fn descriptors(&self) -> Vec<(String, Descriptor)> {
+        [self.own.descriptors(), vec![(USE_SIM_TIME.name.into(), USE_SIM_TIME)]].concat()
     }
 
     fn get(&self, name: &str) -> Option<Value> {
@@ -130,17 +153,23 @@ struct Server<P> {
 }
 
 impl<P: Parameters> Server<P> {
-    fn list(&self, prefixes: &[String]) -> msg::ListParametersResult {
+    fn list(&self, section: &str, prefixes: &[String]) -> msg::ListParametersResult {
         let is_under = |name: &str, prefix: &str| name == prefix || name.starts_with(&format!("{prefix}."));
-        let names = self.values.descriptors().into_iter().map(|descriptor| descriptor.name.to_owned());
+        let names =
+            self.values.descriptors().into_iter().filter_map(|(name, _)| Some(name.strip_prefix(section)?.to_owned()));
         let wanted = |name: &String| prefixes.is_empty() || prefixes.iter().any(|prefix| is_under(name, prefix));
         msg::ListParametersResult { names: names.filter(wanted).collect(), prefixes: Vec::new() }
     }
 
-    fn describe(&self, name: &str) -> msg::ParameterDescriptor {
-        let mut described =
-            msg::ParameterDescriptor { name: name.to_owned(), type_: self.get(name).type_, ..Default::default() };
-        if let Some(known) = self.values.descriptors().into_iter().find(|known| known.name == name) {
+    fn describe(&self, section: &str, name: &str) -> msg::ParameterDescriptor {
+        let mut described = msg::ParameterDescriptor {
+            name: name.to_owned(),
+            type_: self.get(section, name).type_,
+            ..Default::default()
+        };
+        if let Some((_, known)) =
+            self.values.descriptors().into_iter().find(|(known, _)| known.strip_prefix(section) == Some(name))
+        {
             known.description.clone_into(&mut described.description);
             match known.range.map(std::ops::RangeInclusive::into_inner) {
                 Some((from, to)) if described.type_ == INTEGER => {
@@ -156,29 +185,31 @@ impl<P: Parameters> Server<P> {
         described
     }
 
-    fn get(&self, name: &str) -> msg::ParameterValue {
-        self.values.get(name).map(to_message).unwrap_or_default()
+    fn get(&self, section: &str, name: &str) -> msg::ParameterValue {
+        self.values.get(&format!("{section}{name}")).map(to_message).unwrap_or_default()
     }
 
-    fn set(&mut self, changes: &[msg::Parameter]) -> msg::SetParametersResult {
-        let refusal = self.try_set(changes).err().map(|error| format!("{error:#}"));
+    fn set(&mut self, section: &str, changes: &[msg::Parameter]) -> msg::SetParametersResult {
+        let refusal = self.try_set(section, changes).err().map(|error| format!("{error:#}"));
         if let Some(reason) = &refusal {
             log::warn!("Refusing a parameter: {reason}");
         }
         msg::SetParametersResult { successful: refusal.is_none(), reason: refusal.unwrap_or_default() }
     }
 
-    fn try_set(&mut self, changes: &[msg::Parameter]) -> Result<()> {
+    fn try_set(&mut self, section: &str, changes: &[msg::Parameter]) -> Result<()> {
         let mut values = self.values.clone();
         for msg::Parameter { name, value } in changes {
-            values
-                .set(name, &from_message(value).with_context(|| format!("{name} cannot take a value of that type"))?)?;
+            let value = from_message(value).with_context(|| format!("{name} cannot take a value of that type"))?;
+            values.set(&format!("{section}{name}"), &value)?;
         }
         (self.apply)(&values.own)?;
         self.values = values;
 
-        let as_stored =
-            |change: &msg::Parameter| msg::Parameter { name: change.name.clone(), value: self.get(&change.name) };
+        let as_stored = |change: &msg::Parameter| msg::Parameter {
+            name: format!("{section}{}", change.name),
+            value: self.get(section, &change.name),
+        };
         self.events.publish(&msg::ParameterEvent {
             stamp: self.clock.header("").stamp,
             node: self.node_name.clone(),

@@ -12,9 +12,10 @@ use transforms::errors::RegistryError;
 use transforms::time::{Stamp, Timestamp};
 use transforms::{Registry, Transform, geometry};
 
-use super::clock::nanoseconds;
+use super::clock::{Clock, nanoseconds};
 use super::convert;
 use super::node::{LATCHED, LIVE, Node};
+use super::worker::lock;
 use crate::map::Pose;
 
 const HISTORY: Duration = Duration::from_secs(10);
@@ -22,9 +23,20 @@ const QUEUE: usize = 100;
 /// How far tf2 lets a rotation's squared norm differ from 1.
 const NORM_TOLERANCE: f64 = 0.01;
 
+/// A frame's latest pose is too old to be trusted.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "TF last placed '{frame}' {age:.1?} ago, and the limit is {limit:?}; is localisation running, and on this node's clock?"
+)]
+pub struct Stale {
+    frame: String,
+    age: Duration,
+    limit: Duration,
+}
+
 /// A handle to the tree. Frames are named without a leading slash.
 #[derive(Clone)]
-pub struct Tf(Arc<(Mutex<Tree>, Condvar)>);
+pub struct Tf(Arc<(Mutex<Tree>, Condvar)>, Clock);
 
 struct Tree {
     registry: Registry,
@@ -38,7 +50,7 @@ impl Tf {
     /// Starts listening to `/tf` and `/tf_static`.
     pub fn listen(node: &mut Node) -> Result<Self> {
         let tree = Tree { registry: Registry::with_max_age(HISTORY), links: HashMap::new(), refused: HashSet::new() };
-        let tf = Self(Arc::new((Mutex::new(tree), Condvar::new())));
+        let tf = Self(Arc::new((Mutex::new(tree), Condvar::new())), node.clock());
         for (topic, qos, is_static) in [("/tf_static", LATCHED, true), ("/tf", LIVE, false)] {
             let tf = tf.clone();
             node.subscribe(topic, qos.keep_last(QUEUE), move |message: TFMessage| {
@@ -63,9 +75,19 @@ impl Tf {
         self.tree().links.iter().any(|(child, (parent, _))| child == frame || parent == frame)
     }
 
-    /// Where the frame `source` last was in `target`.
-    pub fn locate(&self, target: &str, source: &str) -> Result<Pose> {
-        Ok(convert::flatten(&self.lookup(target, source, 0, Duration::ZERO)?))
+    /// Where the frame `source` last was in `target`, and when, unless it never moves.
+    pub fn latest(&self, target: &str, source: &str) -> Result<(Pose, Option<Duration>)> {
+        let pose = convert::flatten(&self.lookup(target, source, 0, Duration::ZERO)?);
+        let time = self.tree().registry.latest_common_time(target, source).ok().and_then(Stamp::at);
+        Ok((pose, time.map(|time| Duration::from_nanos(time.as_nanos()))))
+    }
+
+    /// Where the frame `source` is in `target`. Fails with [`Stale`] if that is older than `limit`.
+    pub fn locate(&self, target: &str, source: &str, limit: Duration) -> Result<Pose> {
+        let (pose, time) = self.latest(target, source)?;
+        let age = time.map_or(Duration::ZERO, |time| self.1.now().saturating_sub(time));
+        ensure!(age <= limit, Stale { frame: source.into(), age, limit });
+        Ok(pose)
     }
 
     /// A pose in the frame `target`, as of its stamp, or the latest transforms if that is zero.
@@ -77,7 +99,8 @@ impl Tf {
         Ok(convert::flatten(&(self.lookup(target, source, nanoseconds(&pose.header.stamp), patience)? * local)))
     }
 
-    fn lookup(&self, target: &str, source: &str, stamp: u64, patience: Duration) -> Result<Isometry3<f64>> {
+    /// The frame `source` in `target` at a time in nanoseconds, with 0 for the latest.
+    pub fn lookup(&self, target: &str, source: &str, stamp: u64, patience: Duration) -> Result<Isometry3<f64>> {
         if target == source {
             return Ok(Isometry3::identity());
         }
@@ -88,7 +111,7 @@ impl Tf {
     }
 
     fn tree(&self) -> MutexGuard<'_, Tree> {
-        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.0)
     }
 }
 

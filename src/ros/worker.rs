@@ -1,48 +1,105 @@
 //! The thread that owns the costmap and the planner, so that the spinning thread never waits for them.
 
-use std::sync::Arc;
+use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 /// How often an idle worker looks at what sends no event: TF, subscriber counts and the time.
-const IDLE_PERIOD: Duration = Duration::from_millis(100);
+pub const IDLE_PERIOD: Duration = Duration::from_millis(100);
+/// How many events of one kind may wait.
+const BACKLOG: usize = 1000;
+
+/// What the spinning thread passes on.
+pub trait Event: Send + 'static {
+    /// Whether an older event that is still waiting no longer matters, which keeps a flood from piling up.
+    fn supersedes(&self, older: &Self) -> bool;
+
+    /// Whether somebody is waiting for an answer to it.
+    fn is_request(&self) -> bool;
+}
 
 /// A node's slow half.
 pub trait Worker: Send + 'static {
-    /// What the spinning thread passes on.
-    type Event: Send + 'static;
+    /// Its events.
+    type Event: Event;
 
     /// Takes note of an event. All waiting events are received before any work, so work is never
     /// done on a map that has been replaced.
     fn receive(&mut self, event: Self::Event);
 
-    /// Does the most urgent piece of work, and says whether more may be waiting. Long work should
-    /// give up once `stopping` returns true.
-    fn work(&mut self, stopping: &dyn Fn() -> bool) -> bool;
+    /// Does the most urgent piece of work, and says how long the worker may sleep unless an event comes.
+    fn work(&mut self, signals: &Signals) -> Duration;
+}
+
+/// What long work should look at now and then.
+#[derive(Default)]
+pub struct Signals {
+    stop: AtomicBool,
+    request: AtomicBool,
+}
+
+impl Signals {
+    /// Whether the node is shutting down.
+    pub fn stopping(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+
+    /// Whether work that nobody waits for should give way.
+    pub fn needed_elsewhere(&self) -> bool {
+        self.stopping() || self.request.load(Ordering::Relaxed)
+    }
 }
 
 /// Where callbacks leave events for the worker.
-pub struct Inbox<E>(Sender<E>);
+pub struct Inbox<E> {
+    queue: Arc<(Mutex<Vec<E>>, Condvar)>,
+    signals: Arc<Signals>,
+}
 
-impl<E> Inbox<E> {
+impl<E: Event> Inbox<E> {
     /// Queues an event.
     pub fn send(&self, event: E) {
-        // This fails only if the worker has died, which ends the spin loop.
-        let _ = self.0.send(event);
+        let mut events = lock(&self.queue.0);
+        events.retain(|older| !event.supersedes(older));
+        if events.iter().filter(|older| mem::discriminant(*older) == mem::discriminant(&event)).count() >= BACKLOG {
+            return log::error!("Dropping a message, because {BACKLOG} of its kind are waiting");
+        }
+        self.signals.request.fetch_or(event.is_request(), Ordering::Relaxed);
+        events.push(event);
+        drop(events);
+        self.queue.1.notify_one();
+    }
+
+    /// A callback that queues whatever it is given.
+    pub fn sender<T, F: Fn(T) -> E + Clone>(&self, event: F) -> impl Fn(T) + Clone + use<T, E, F> {
+        let inbox = self.clone();
+        move |content| inbox.send(event(content))
+    }
+
+    fn take(&self, patience: Duration) -> Vec<E> {
+        let waited = self.queue.1.wait_timeout_while(lock(&self.queue.0), patience, |events| events.is_empty());
+        let (mut events, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        self.signals.request.store(false, Ordering::Relaxed);
+        mem::take(&mut events)
     }
 }
 
 impl<E> Clone for Inbox<E> {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        Self { queue: Arc::clone(&self.queue), signals: Arc::clone(&self.signals) }
     }
+}
+
+/// Locks what both threads use. If one has panicked, the other must still get to shut the node down.
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Stops the worker and waits for it when dropped.
 pub struct WorkerThread {
-    stop: Arc<AtomicBool>,
+    signals: Arc<Signals>,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -55,7 +112,7 @@ impl WorkerThread {
 
 impl Drop for WorkerThread {
     fn drop(&mut self) {
-        self.stop.store(true, Ordering::Relaxed);
+        self.signals.stop.store(true, Ordering::Relaxed);
         // A panic has already been printed.
         let _ = self.thread.take().map(JoinHandle::join);
     }
@@ -63,21 +120,16 @@ impl Drop for WorkerThread {
 
 /// Runs a worker on a thread of its own.
 pub fn spawn<W: Worker>(mut worker: W) -> std::io::Result<(WorkerThread, Inbox<W::Event>)> {
-    let (sender, events) = mpsc::channel();
-    let stop = Arc::new(AtomicBool::new(false));
-    let stopping = {
-        let stop = Arc::clone(&stop);
-        move || stop.load(Ordering::Relaxed)
-    };
+    let inbox = Inbox { queue: Arc::default(), signals: Arc::default() };
+    let events = inbox.clone();
     let thread = thread::Builder::new().name("planning".into()).spawn(move || {
-        let mut busy = false;
-        while !stopping() {
-            let first = events.recv_timeout(if busy { Duration::ZERO } else { IDLE_PERIOD });
-            for event in first.into_iter().chain(events.try_iter()) {
+        let mut sleep = IDLE_PERIOD;
+        while !events.signals.stopping() {
+            for event in events.take(sleep) {
                 worker.receive(event);
             }
-            busy = worker.work(&stopping);
+            sleep = worker.work(&events.signals).min(IDLE_PERIOD);
         }
     })?;
-    Ok((WorkerThread { stop, thread: Some(thread) }, Inbox(sender)))
+    Ok((WorkerThread { signals: Arc::clone(&inbox.signals), thread: Some(thread) }, inbox))
 }

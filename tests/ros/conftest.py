@@ -11,6 +11,7 @@ import pytest
 import rclpy
 from harness import Client, Planner
 from isolation import use_private_domain
+from nav2_stack import Stack
 
 CLONE_NEWNET = 0x40000000
 SIOCSIFFLAGS = 0x8914
@@ -60,3 +61,8 @@ def start(client, tmp_path):
         planner.stop()
         print(planner.log)
         assert "panicked" not in planner.log
+
+
+@pytest.fixture
+def stack(client, start, tmp_path):
+    return Stack(client, start, tmp_path)

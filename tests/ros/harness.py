@@ -1,6 +1,7 @@
 """The planner as a process, and a client that talks to it as RViz and a robot would."""
 
 import contextlib
+import itertools
 import math
 import os
 import signal
@@ -10,10 +11,13 @@ from pathlib import Path
 
 import rclpy
 from ament_index_python.packages import get_package_prefix, get_package_share_path
+from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped
+from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
 from nav_msgs.msg import OccupancyGrid
 from nav_msgs.msg import Path as PathMessage
 from rcl_interfaces.srv import SetParameters
+from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -24,6 +28,7 @@ REPOSITORY = Path(__file__).parents[2]
 CONFIG = get_package_share_path("astar_planner") / "config"
 PATIENCE = 20.0
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+TICKS = itertools.count()
 VOLATILE = QoSProfile(depth=100)
 
 
@@ -54,8 +59,8 @@ class Planner:
             self.process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
 
     @staticmethod
-    def command(namespace, arguments, parameters):
-        command = [Path(get_package_prefix("astar_planner")) / "lib/astar_planner/planner_node", "--ros-args"]
+    def command(namespace, arguments, parameters, program="planner_node"):
+        command = [Path(get_package_prefix("astar_planner")) / "lib/astar_planner" / program, "--ros-args"]
         for rule in (f"__ns:={namespace}", "/tf:=tf", "/tf_static:=tf_static"):
             command += ["-r", rule]
         command += arguments
@@ -90,12 +95,17 @@ class Client:
         self.executor.add_node(self.node)
         self.publishers = {}
         self.services = {}
+        self.actions = {}
+        # Where the planner's actions and private services are.
+        self.action_prefix = self.service_prefix = "astar_planner/"
         self.paths = self.listen(PathMessage, "plan")
         self.costmaps = self.listen(OccupancyGrid, "astar_planner/costmap")
         self.markers = None
 
     def close(self):
         self.executor.shutdown()
+        for action in self.actions.values():
+            action.destroy()
         self.node.destroy_node()
 
     def wait(self, condition):
@@ -151,8 +161,9 @@ class Client:
         self.send("initialpose", estimate)
 
     def set_transform(self, parent, child, x, y, yaw=0.0, stamp=None, static=False):
+        """Unless given a stamp, it is dated ahead, as localisers do, so that it stays fresh throughout a test."""
         link = TransformStamped(child_frame_id=child)
-        link.header.frame_id, link.header.stamp = parent, stamp or self.node.get_clock().now().to_msg()
+        link.header.frame_id, link.header.stamp = parent, stamp or Time(sec=int(time.time()) + 600, nanosec=next(TICKS))
         link.transform.translation.x, link.transform.translation.y = float(x), float(y)
         turn(link.transform.rotation, yaw)
         self.send("tf_static" if static else "tf", TFMessage(transforms=[link]), LATCHED if static else VOLATILE)
@@ -179,13 +190,42 @@ class Client:
         return self.wait(status)
 
     def call(self, kind, name, **request):
-        if name not in self.services:
-            self.services[name] = self.node.create_client(kind, f"astar_planner/{name}")
-        self.wait(self.services[name].service_is_ready)
-        response = self.services[name].call_async(kind.Request(**request))
-        self.wait(response.done)
-        return response.result()
+        return self.call_service(kind, self.service_prefix + name, **request)
 
-    def set_parameter(self, name, value):
+    def call_service(self, kind, name, **request):
+        if name not in self.services:
+            self.services[name] = self.node.create_client(kind, name)
+        self.wait(self.services[name].service_is_ready)
+        return self.result(self.services[name].call_async(kind.Request(**request)))
+
+    def result(self, future):
+        self.wait(future.done)
+        return future.result()
+
+    def action(self, kind=ComputePathToPose):
+        if kind not in self.actions:
+            name = "compute_path_to_pose" if kind is ComputePathToPose else "compute_path_through_poses"
+            self.actions[kind] = ActionClient(self.node, kind, self.action_prefix + name)
+            self.wait(self.actions[kind].server_is_ready)
+        return self.actions[kind]
+
+    def submit(self, goal, start=None, planner_id=""):
+        """Send a goal, or a list of them to pass through, and return the future of its handle."""
+        kind = ComputePathThroughPoses if isinstance(goal, list) else ComputePathToPose
+        ends = {"goals": [pose(*stop) for stop in goal]} if isinstance(goal, list) else {"goal": pose(*goal)}
+        start = {"start": pose(*start), "use_start": True} if start else {}
+        return self.action(kind).send_goal_async(kind.Goal(planner_id=planner_id, **ends, **start))
+
+    def ask(self, *arguments, **keywords):
+        """The result of an action, or None if the goal is rejected."""
+        handle = self.result(self.submit(*arguments, **keywords))
+        if not handle.accepted:
+            return None
+        response = self.result(handle.get_result_async())
+        assert response.status == (4 if response.result.path.poses else 6)
+        return response.result
+
+    def set_parameter(self, name, value, node=None):
         parameter = Parameter(name, value=value).to_parameter_msg()
-        return self.call(SetParameters, "set_parameters", parameters=[parameter]).results[0]
+        service = f"{node}/set_parameters" if node else f"{self.service_prefix}set_parameters"
+        return self.call_service(SetParameters, service, parameters=[parameter]).results[0]

@@ -195,3 +195,12 @@ def test_diagnostics_tell_the_map_and_the_last_outcome(client, planner):
     client.plan((50, 5))
     client.wait(lambda: report("goal_outside_map"))
     assert arrays[-1].status[0].level == arrays[-1].status[0].WARN
+
+
+def test_a_goal_waits_for_a_fresh_pose_of_the_robot(client, planner):
+    stamp = client.node.get_clock().now().to_msg()
+    stamp.sec -= 3
+    client.set_transform("map", "base_link", 1, 1, stamp=stamp)
+    assert not client.plan((5, 5)).poses
+    client.wait_for_status("ago")
+    assert points(client.next(client.paths, lambda: client.set_transform("map", "base_link", 2, 2)))[0] == (2, 2)

@@ -129,3 +129,28 @@ def test_cells_are_built_only_for_subscribers_and_sent_to_each_that_joins(client
 
     late = client.listen(MarkerArray, "astar_planner/markers", VOLATILE)
     assert has_cells(client.wait(lambda: late)[0])
+
+
+def test_a_search_is_replayed_after_its_path_and_the_algorithm_can_be_switched(client, start):
+    def closed_areas():
+        markers = [marker for array in client.watch_markers() for marker in array.markers]
+        return [areas(marker).sum() for marker in markers if marker.ns == "closed" and marker.points]
+
+    start(algorithm="classic")
+    client.watch_markers()
+    client.set_map(message(floor()))
+    client.set_start(1, 1)
+    client.plan((4, 4))
+    classic = client.wait(closed_areas)[-1]
+
+    assert client.set_parameter("replay_duration", 3.0).successful
+    client.markers.clear()
+    assert client.next(client.paths, lambda: client.set_parameter("algorithm", "dijkstra")).poses
+    client.idle(0.2)
+    early = closed_areas()[-1]
+    client.idle(3.5)
+    frames = closed_areas()
+    assert (frames == sorted(frames), len(set(frames)) > 5) == (True, True)
+    assert frames[-1] > 2 * max(early, classic)
+    client.idle(0.3)
+    assert closed_areas() == frames

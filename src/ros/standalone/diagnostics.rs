@@ -5,19 +5,12 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus, KeyValue};
 
-use super::maps::Current;
 use crate::ros::clock::Clock;
+use crate::ros::maps::Maps;
 use crate::ros::node::{LIVE, Node, Publisher};
+use crate::ros::report::Outcome;
 
 const PERIOD: Duration = Duration::from_secs(1);
-
-/// How a request ended.
-pub struct Outcome {
-    /// Nav2's name for the failure, in lower case, if it failed.
-    pub error: Option<&'static str>,
-    pub message: String,
-    pub planning_time: Duration,
-}
 
 pub struct Diagnostics {
     publisher: Publisher<DiagnosticArray>,
@@ -37,18 +30,18 @@ impl Diagnostics {
     }
 
     /// Publishes if it is time to.
-    pub fn tick(&mut self, map: Option<&Current>, outcome: Option<&Outcome>) {
+    pub fn tick(&mut self, maps: &Maps, outcome: Option<&Outcome>) {
         if Instant::now() < self.due {
             return;
         }
         self.due = Instant::now() + PERIOD;
 
-        let mut values = Vec::new();
+        let (map, mut values) = (maps.current(), Vec::new());
         let mut add = |key: &str, value| values.push(KeyValue { key: key.into(), value });
         if let Some(map) = map {
             let geometry = map.costmap.geometry();
             add("map_size", format!("{} x {}", geometry.width(), geometry.height()));
-            add("map_age_s", format!("{:.1}", map.age().as_secs_f64()));
+            add("map_age_s", format!("{:.1}", maps.age().as_secs_f64()));
         }
         if let Some(outcome) = outcome {
             add("last_outcome", outcome.error.unwrap_or("ok").into());

@@ -1,5 +1,8 @@
 //! The node's parameters: the planner's settings, and those that only a node has.
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use anyhow::{Result, bail, ensure};
 
 use crate::ros::parameters::Parameters;
@@ -12,29 +15,53 @@ const OWN: [(&str, &str); 3] = [
     ("robot_base_frame", "The robot's frame in TF."),
 ];
 
+const ROBOT_POSE_TIMEOUT: Descriptor = Descriptor {
+    name: "robot_pose_timeout",
+    description: "Seconds after which the robot's last pose in TF is too old to plan from.",
+    range: Some(0.0..=1e9),
+};
+const REPLAY_DURATION: Descriptor = Descriptor {
+    name: "replay_duration",
+    description: "Seconds over which the markers replay each search; 0 shows its end at once.",
+    range: Some(0.0..=3600.0),
+};
+
 #[derive(Clone)]
 pub struct Options {
     pub settings: Settings,
     pub map_file: String,
     pub global_frame: String,
     pub robot_base_frame: String,
+    pub robot_pose_timeout: Duration,
+    pub replay_duration: Duration,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self {
+impl Options {
+    /// The defaults, overridden by what the command line has `given`.
+    pub fn new(given: &BTreeMap<String, Value>) -> Result<Self> {
+        let mut options = Self {
             settings: Settings::default(),
             map_file: String::new(),
             global_frame: "map".into(),
             robot_base_frame: "base_link".into(),
+            robot_pose_timeout: Duration::from_secs(1),
+            replay_duration: Duration::ZERO,
+        };
+        for (name, value) in given.iter().filter(|(name, _)| *name != "use_sim_time") {
+            match options.get(name) {
+                Some(_) => options.set(name, value)?,
+                None => log::warn!("The parameter {name} is unknown and has no effect"),
+            }
         }
+        Ok(options)
     }
 }
 
 impl Parameters for Options {
-    fn descriptors(&self) -> Vec<Descriptor> {
+    fn descriptors(&self) -> Vec<(String, Descriptor)> {
         let own = OWN.map(|(name, description)| Descriptor { name, description, range: None });
-        [Settings::DESCRIPTORS, &own].concat()
+        let all = [Settings::DESCRIPTORS, &own, &[ROBOT_POSE_TIMEOUT, REPLAY_DURATION]].concat();
+        all.into_iter().map(|descriptor| (descriptor.name.into(), descriptor)).collect()
     }
 
     fn get(&self, name: &str) -> Option<Value> {
@@ -42,6 +69,8 @@ impl Parameters for Options {
             "map_file" => Some(self.map_file.as_str().into()),
             "global_frame" => Some(self.global_frame.as_str().into()),
             "robot_base_frame" => Some(self.robot_base_frame.as_str().into()),
+            "robot_pose_timeout" => Some(Value::Double(self.robot_pose_timeout.as_secs_f64())),
+            "replay_duration" => Some(Value::Double(self.replay_duration.as_secs_f64())),
             _ => self.settings.get(name),
         }
     }
@@ -51,6 +80,10 @@ impl Parameters for Options {
             "map_file" => text(name, value)?.clone_into(&mut self.map_file),
             "global_frame" => self.global_frame = frame(name, value)?,
             "robot_base_frame" => self.robot_base_frame = frame(name, value)?,
+            "robot_pose_timeout" => {
+                self.robot_pose_timeout = Duration::from_secs_f64(ROBOT_POSE_TIMEOUT.number(value)?);
+            }
+            "replay_duration" => self.replay_duration = Duration::from_secs_f64(REPLAY_DURATION.number(value)?),
             _ => self.settings.set(name, value)?,
         }
         Ok(())

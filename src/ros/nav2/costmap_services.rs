@@ -1,0 +1,49 @@
+//! The services that get and clear the costmap. None waits for the worker.
+
+use anyhow::Result;
+use r2r::nav2_msgs::srv::{ClearCostmapAroundRobot, ClearCostmapExceptRegion, ClearEntireCostmap, GetCostmap};
+
+use super::lasers::{Clearing, Region};
+use super::session::Event;
+use super::{Server, robot};
+use crate::map::Point;
+use crate::ros::convert;
+use crate::ros::distribution::answer_clearing;
+use crate::ros::node::Node;
+
+pub(super) fn serve(node: &mut Node, shared: &Server) -> Result<()> {
+    let (server, clock) = (shared.clone(), node.clock());
+    node.serve::<GetCostmap::Service>("global_costmap/get_costmap", move |_| {
+        let header = clock.header(&server.config().global_frame);
+        let map = server.map.read(|costmap| convert::raw_costmap_message(header, costmap.view()));
+        GetCostmap::Response { map: map.unwrap_or_default() }
+    })?;
+
+    let server = shared.clone();
+    node.serve::<ClearEntireCostmap::Service>("global_costmap/clear_entirely_global_costmap", move |request| {
+        answer_clearing!(ClearEntireCostmap, request, |layers| server.clear(layers, Region::Everywhere))
+    })?;
+    let server = shared.clone();
+    node.serve::<ClearCostmapAroundRobot::Service>("global_costmap/clear_around_global_costmap", move |request| {
+        let clear = |layers| server.clear_at_robot(layers, Region::Inside, request.reset_distance);
+        answer_clearing!(ClearCostmapAroundRobot, request, clear)
+    })?;
+    let server = shared.clone();
+    node.serve::<ClearCostmapExceptRegion::Service>("global_costmap/clear_except_global_costmap", move |request| {
+        let clear = |layers| server.clear_at_robot(layers, Region::Outside, request.reset_distance);
+        answer_clearing!(ClearCostmapExceptRegion, request, clear)
+    })
+}
+
+impl Server {
+    /// Has the worker clear these layers before its next plan, and says whether all exist.
+    fn clear(&self, layers: &[String], region: Region) -> bool {
+        self.worker.send(Event::Clear(Clearing { layers: layers.to_vec(), region }));
+        layers.iter().all(|name| self.config().layers.scans.iter().any(|layer| layer.name == *name))
+    }
+
+    fn clear_at_robot(&self, layers: &[String], square: fn(Point, f64) -> Region, side: f32) -> bool {
+        let robot = robot(&self.tf, &self.config()).inspect_err(|error| log::error!("Cannot clear: {error:#}"));
+        robot.is_ok_and(|robot| self.clear(layers, square(robot.position, side.into())))
+    }
+}
