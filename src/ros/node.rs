@@ -19,10 +19,8 @@ use super::worker::{self, Inbox, Worker, WorkerThread};
 pub const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();
 /// Reliable and volatile, as RViz's tools and most nodes publish.
 pub const LIVE: QosProfile = QosProfile::default();
-/// How many requests may wait for a service, of which one is taken per spin. DDS sets memory aside for each place, so
-/// only the actions get enough for a flood.
-const REQUESTS: usize = 32;
-const FLOOD_OF_REQUESTS: usize = 1000;
+/// Deep enough for a burst of requests, of which one is taken per spin.
+const SERVICE: QosProfile = QosProfile::services_default().keep_last(1000);
 
 /// A message ends the wait at once, so this delays only the tasks that poll, and Ctrl-C. Each spin costs a
 /// fraction of a millisecond, which is most of an idle node's work.
@@ -107,16 +105,7 @@ impl Node {
         name: &str,
         receive: impl FnMut(ServiceRequest<S>) + 'static,
     ) -> Result<()> {
-        self.offer(name, FLOOD_OF_REQUESTS, receive)
-    }
-
-    fn offer<S: WrappedServiceTypeSupport + 'static>(
-        &mut self,
-        name: &str,
-        queue: usize,
-        receive: impl FnMut(ServiceRequest<S>) + 'static,
-    ) -> Result<()> {
-        let requests = self.ros.create_service(name, QosProfile::services_default().keep_last(queue));
+        let requests = self.ros.create_service(name, SERVICE);
         self.drain(requests.with_context(|| format!("cannot offer {name}"))?, receive);
         Ok(())
     }
@@ -127,7 +116,7 @@ impl Node {
         name: &str,
         mut answer: impl FnMut(&S::Request) -> S::Response + 'static,
     ) -> Result<()> {
-        self.offer::<S>(name, REQUESTS, move |request| {
+        self.serve_later::<S>(name, move |request| {
             let response = answer(&request.message);
             respond(request, response);
         })

@@ -154,11 +154,13 @@ def test_nav2s_manager_brings_it_up_from_the_launch_file(client, stack, start, t
     arguments = {"map": save(room(), tmp_path / "room.yaml"), "use_composition": composed}
     arguments |= {"namespace": client.namespace[1:], "use_namespace": True, "use_speed_zones": False}
     command = ["ros2", "launch", "astar_planner", "nav2.launch.py", *(f"{k}:={v}" for k, v in arguments.items())]
+    # For a Nav2 that lacks a plugin of its stock parameter file.
     if file := os.environ.get("NAV2_PARAMS_FILE"):
         command.append(f"params_file:={file}")
     start(command=command, wait=False)
     client.set_transform("map", "odom", 1, 0, static=True)
     stack.place_robot(*ROBOT)
-    client.wait(lambda: stack.state() == ACTIVE)
+    # All clients of a service hear all its replies, so eager polling would crowd out the manager's.
+    client.wait(lambda: client.idle(0.5) or stack.state() == ACTIVE)
     assert client.ask((7, 5), planner_id="GridBased").path.poses
     assert client.node.count_publishers(f"{client.namespace}/planner_server/markers") == 1

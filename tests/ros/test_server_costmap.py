@@ -2,17 +2,21 @@
 
 import array
 import math
+import pathlib
+import re
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import Point32, Polygon, PolygonStamped
 from grids import cells_of, floor, message
-from harness import LATCHED, VOLATILE
+from harness import LATCHED, VOLATILE, pose, yaw_of
 from map_msgs.msg import OccupancyGridUpdate
 from nav2_msgs.msg import Costmap, CostmapFilterInfo, CostmapUpdate
 from nav2_msgs.srv import ClearCostmapAroundRobot, ClearCostmapExceptRegion, ClearEntireCostmap
 from nav2_stack import CLEANUP, COSTMAP_NODE, DEACTIVATE, LASER, ROBOT, gap, room
 from nav_msgs.msg import OccupancyGrid, Path
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import LaserScan
 
 AHEAD = (ROBOT[0] + 2, ROBOT[1])
 
@@ -164,3 +168,36 @@ def test_services_answer_during_a_search(client, stack):
     assert stack.check(path).is_valid
     client.call_service(ClearEntireCostmap, "global_costmap/clear_entirely_global_costmap")
     assert client.result(goal.cancel_goal_async()).goals_canceling
+
+
+def test_a_polygon_is_planned_for_and_checked_with_its_heading(client, stack):
+    cells = room()
+    cells[[31, 49], :80] = 100
+    stack.bring_up(costmap={"footprint": "[[1.0, 0.2], [-0.2, 0.2], [-0.2, -0.2], [1.0, -0.2]]"}, cells=cells)
+    # In the corridor it cannot turn, so it leaves as it stands.
+    for yaw in (0, math.pi):
+        path = client.ask((6, 2), (2, 2.025, yaw)).path
+        assert math.cos(yaw_of(path.poses[0].pose.orientation) - yaw) == pytest.approx(1, abs=0.01)
+        assert stack.check(path).is_valid
+    stack.place_robot(6.5, 8)
+    # Beside the box, the robot fits unless its nose points at it.
+    paths = [Path(poses=[pose(6.5, 8, math.pi / 2), pose(6.5, 8.02, yaw)]) for yaw in (math.pi / 2, 0)]
+    assert [stack.check(path).is_valid for path in paths] == [True, False]
+
+
+def test_maps_and_scans_do_not_pile_up_while_the_worker_is_busy(client, stack):
+    def resident_mib():
+        status = pathlib.Path(f"/proc/{server.process.pid}/status").read_text()
+        return int(re.search(r"RssAnon:\s*(\d+)", status)[1]) / 1024
+
+    # The goal waits for its frame, which, unlike a search, takes no memory.
+    server = stack.bring_up(costmap={"transform_tolerance": 600.0})
+    client.result(client.submit((3, 3, 0, "late")))
+    before = resident_mib()
+    for number in range(200):
+        client.send("map", message(np.full((500, 500), number % 50)), LATCHED)
+        client.send("scan", LaserScan(ranges=array.array("f", bytes(80_000))), qos_profile_sensor_data)
+        stack.state()
+    assert resident_mib() - before < 12
+    client.set_transform("map", "late", 0, 0, static=True)
+    client.wait(lambda: stack.costmap().metadata.size_x == 500)
