@@ -12,6 +12,7 @@ mod markers;
 pub mod nav2;
 mod node;
 mod parameters;
+mod process;
 mod report;
 pub mod standalone;
 mod tf;

@@ -12,8 +12,8 @@ use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport, WrappedTypesupp
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::clock::Clock;
-use super::logging;
 use super::worker::{self, Inbox, Worker, WorkerThread};
+use super::{logging, process};
 
 /// Keeps the newest message for subscribers that join later.
 pub const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();
@@ -182,28 +182,11 @@ pub fn respond<S: WrappedServiceTypeSupport + 'static>(request: ServiceRequest<S
 
 /// Creates a node, lets `set_up` add its endpoints, and spins it until SIGINT or SIGTERM.
 pub fn run(name: &str, set_up: impl FnOnce(&mut Node) -> Result<()>) -> ExitCode {
-    #[cfg(target_env = "gnu")]
-    return_large_blocks();
+    process::return_large_blocks();
     live(name, set_up).unwrap_or_else(|error| {
         eprintln!("{name}: cannot start ROS: {error:#}");
         ExitCode::FAILURE
     })
-}
-
-/// Once glibc has freed a block of a map's size, it would otherwise keep such blocks for ever.
-#[cfg(target_env = "gnu")]
-#[expect(unsafe_code, reason = "the standard library has no such setting")]
-fn return_large_blocks() {
-    use std::ffi::c_int;
-
-    const M_TRIM_THRESHOLD: c_int = -1;
-    const M_MMAP_THRESHOLD: c_int = -3;
-    unsafe extern "C" {
-        safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
-    }
-    for parameter in [M_TRIM_THRESHOLD, M_MMAP_THRESHOLD] {
-        mallopt(parameter, 1 << 20);
-    }
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -219,11 +202,9 @@ async fn live(name: &str, set_up: impl FnOnce(&mut Node) -> Result<()>) -> Resul
         _ = terminate.recv() => Ok(()),
         failure = async { set_up(&mut node)?; node.spin().await } => failure,
     };
-    if let Err(error) = outcome {
-        log::error!("{error:#}");
-        return Ok(ExitCode::FAILURE);
-    }
-    Ok(ExitCode::SUCCESS)
+    let status = u8::from(outcome.inspect_err(|error| log::error!("{error:#}")).is_err());
+    process::exit_soon(status);
+    Ok(status.into())
 }
 
 /// r2r panics if rcl refuses the command line, as it does for a missing parameter file.

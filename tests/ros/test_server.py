@@ -157,10 +157,12 @@ def test_nav2s_manager_brings_it_up_from_the_launch_file(client, stack, start, t
     # For a Nav2 that lacks a plugin of its stock parameter file.
     if file := os.environ.get("NAV2_PARAMS_FILE"):
         command.append(f"params_file:={file}")
-    start(command=command, wait=False)
+    launch = start(command=command, wait=False)
     client.set_transform("map", "odom", 1, 0, static=True)
     stack.place_robot(*ROBOT)
     # All clients of a service hear all its replies, so eager polling would crowd out the manager's.
     client.wait(lambda: client.idle(0.5) or stack.state() == ACTIVE)
     assert client.ask((7, 5), planner_id="GridBased").path.poses
     assert client.node.count_publishers(f"{client.namespace}/planner_server/markers") == 1
+    launch.stop()
+    assert not [line for line in launch.lines("failed to terminate") if "planner_server" in line]
