@@ -3,20 +3,37 @@
 //! Two sweeps give each cell its vertical distance to a wall; the least dx² + dy² along its row
 //! is then the squared Euclidean one.
 
-use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x64, u16x32, u32x16};
 
 use crate::map::{Cell, Window};
 
-const LANES: usize = 16;
 /// Rows are done in bands of at least this many, so that the work stays in the cache.
 const BAND_ROWS: i32 = 128;
+
+/// An integer that holds squared distances. The narrower, the more fit in a vector.
+pub trait Squared: Copy + Into<u32> {
+    /// The value must fit.
+    fn narrow(value: u32) -> Self;
+}
+
+macro_rules! squared {
+    ($($kind:ty),*) => {$(
+        impl Squared for $kind {
+            #[inline(always)]
+            fn narrow(value: u32) -> Self {
+                value as Self
+            }
+        }
+    )*};
+}
+squared!(u8, u16, u32);
 
 /// A grid with walls, which takes the distances to them.
 pub trait DistanceJob {
     /// Sets `walls` to 1 for each wall from `first` along its row, and to 0 for every other cell.
     fn read_walls(&self, first: Cell, walls: &mut [u8]);
     /// Takes the squared distances, in cells, of one row of the window.
-    fn write_distances(&mut self, first: Cell, squared: &[u32]);
+    fn write_distances(&mut self, first: Cell, squared: &[impl Squared]);
 }
 
 /// The squared distances in `window`, row-major, to the cells of `grid` that are walls by this rule.
@@ -31,8 +48,10 @@ pub fn squared_distances_to(is_wall: impl Fn(Cell) -> bool, grid: Window, window
             }
         }
 
-        fn write_distances(&mut self, first: Cell, squared: &[u32]) {
-            self.2[self.1.index(first)..][..squared.len()].copy_from_slice(squared);
+        fn write_distances(&mut self, first: Cell, squared: &[impl Squared]) {
+            for (kept, &distance) in self.2[self.1.index(first)..].iter_mut().zip(squared) {
+                *kept = distance.into();
+            }
         }
     }
 
@@ -45,6 +64,21 @@ pub fn squared_distances_to(is_wall: impl Fn(Cell) -> bool, grid: Window, window
 /// Those above `reach`² are given as `reach`² + 1.
 #[inline(always)]
 pub fn squared_distances<S: Simd>(simd: S, grid: Window, window: Window, reach: i32, job: &mut impl DistanceJob) {
+    match reach {
+        ..16 => in_lanes_of::<S, u8x64<S>>(simd, grid, window, reach, job),
+        16..256 => in_lanes_of::<S, u16x32<S>>(simd, grid, window, reach, job),
+        _ => in_lanes_of::<S, u32x16<S>>(simd, grid, window, reach, job),
+    }
+}
+
+#[inline(always)]
+fn in_lanes_of<S: Simd, V: SimdInt<S, Element: Squared>>(
+    simd: S,
+    grid: Window,
+    window: Window,
+    reach: i32,
+    job: &mut impl DistanceJob,
+) {
     let source = window.grown(reach).intersection(grid);
     let (width, margin) = (source.width(), reach as usize);
     let (far, beyond) = (reach as u16 + 1, (reach * reach + 1) as u32);
@@ -54,9 +88,9 @@ pub fn squared_distances<S: Simd>(simd: S, grid: Window, window: Window, reach: 
     let mut above = vec![far; width];
     let mut vertical = vec![far; width * band_rows as usize];
     let mut below = vec![far; width];
-    let mut squared = vec![0; window.width().next_multiple_of(LANES)];
+    let mut squared = vec![Squared::narrow(0); window.width().next_multiple_of(V::LEN)];
     // One row of dy², from `reach` columns before the window to as many after it.
-    let mut dy_squared = vec![beyond; squared.len() + 2 * margin + LANES];
+    let mut dy_squared = vec![Squared::narrow(beyond); squared.len() + 2 * margin];
     let on_grid = (source.min.x - (window.min.x - reach)) as usize;
 
     let mut next_row = source.min.y;
@@ -81,9 +115,10 @@ pub fn squared_distances<S: Simd>(simd: S, grid: Window, window: Window, reach: 
             let columns = above.iter_mut().zip(&vertical[band_row(y)..]);
             for (dy_squared, (above, &below)) in dy_squared[on_grid..].iter_mut().zip(columns) {
                 *above = (*above + 1).min(below);
-                *dy_squared = (u32::from(*above) * u32::from(*above)).min(beyond);
+                *dy_squared =
+                    Squared::narrow(if *above < far { u32::from(*above) * u32::from(*above) } else { beyond });
             }
-            least_along_row(simd, &dy_squared, margin, beyond, &mut squared);
+            least_along_row::<S, V>(simd, &dy_squared, margin, beyond, &mut squared);
             job.write_distances(Cell::new(window.min.x, y), &squared[..window.width()]);
         }
     }
@@ -98,21 +133,34 @@ fn advance(distances: &mut [u16], walls: &[u8], far: u16) {
 }
 
 #[inline(always)]
-fn least_along_row<S: Simd>(simd: S, dy_squared: &[u32], reach: usize, beyond: u32, squared: &mut [u32]) {
-    for (index, out) in squared.chunks_exact_mut(LANES).enumerate() {
-        let near = &dy_squared[index * LANES..][..2 * reach + 2 * LANES];
-        let mut least = u32x16::from_slice(simd, &near[reach..][..LANES]);
-        let mut nearest = least;
-        for lanes in near.chunks_exact(LANES) {
-            nearest = nearest.min(u32x16::from_slice(simd, lanes));
+fn least_along_row<S: Simd, V: SimdInt<S, Element: Squared>>(
+    simd: S,
+    dy_squared: &[V::Element],
+    reach: usize,
+    beyond: u32,
+    squared: &mut [V::Element],
+) {
+    for (index, out) in squared.chunks_exact_mut(V::LEN).enumerate() {
+        let near = &dy_squared[index * V::LEN..][..2 * reach + V::LEN];
+        let shifted = |by: usize| &near[by..][..V::LEN];
+        let mut least = V::from_slice(simd, shifted(reach));
+        let mut nearest = V::from_slice(simd, shifted(2 * reach));
+        for by in (0..2 * reach).step_by(V::LEN) {
+            nearest = nearest.min(V::from_slice(simd, shifted(by)));
         }
-        // No column further off than this can improve any lane. In the open, none can.
-        let useful =
-            if nearest.simd_eq(beyond).all_true() { 0 } else { (least.reduce_max() - nearest.reduce_min()).isqrt() };
-        for dx in 1..reach.min(useful as usize) + 1 {
-            let left = u32x16::from_slice(simd, &near[reach - dx..][..LANES]);
-            let right = u32x16::from_slice(simd, &near[reach + dx..][..LANES]);
-            least = least.min(left.min(right) + (dx * dx) as u32);
+        // In the open, no other column can improve any lane.
+        if !nearest.simd_eq(V::splat(simd, Squared::narrow(beyond))).all_true() {
+            // Nor can one that is too far off, which is worth finding out only if the reach is long.
+            let useful = if reach < 32 {
+                reach
+            } else {
+                (least.reduce_max().into() - nearest.reduce_min().into()).isqrt() as usize
+            };
+            for dx in 1..reach.min(useful) + 1 {
+                let either_side =
+                    V::from_slice(simd, shifted(reach - dx)).min(V::from_slice(simd, shifted(reach + dx)));
+                least = least.min(either_side.saturating_add(V::splat(simd, Squared::narrow((dx * dx) as u32))));
+            }
         }
         least.store_slice(out);
     }

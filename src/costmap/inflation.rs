@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::distance::{DistanceJob, squared_distances};
+use super::distance::{DistanceJob, Squared, squared_distances};
 use super::layers::Layers;
 use super::{CostmapError, FREE, INSCRIBED, LETHAL, MAX_GRADED, UNKNOWN};
 use crate::map::{Cell, Geometry, Window};
@@ -18,7 +18,7 @@ const CHUNK: usize = 32;
 pub(super) struct Inflation {
     /// In cells.
     pub reach: i32,
-    /// By squared distance in cells. The last entry stands for all beyond `reach`.
+    /// By squared distance in cells. It goes on, free, beyond `reach`.
     cost_at: Vec<u8>,
     /// The least cost that replaces an unknown one.
     covers_unknown: u8,
@@ -46,10 +46,28 @@ impl Inflation {
         };
         Ok(Self {
             reach,
-            cost_at: (0..=reach * reach).map(cost).chain([FREE]).collect(),
+            cost_at: (0..=reach * reach).map(cost).chain([FREE; 256]).collect(),
             covers_unknown: if settings.inflate_unknown { 1 } else { INSCRIBED },
             around_unknown: settings.inflate_around_unknown,
         })
+    }
+
+    /// Raises the costs of at most a chunk of cells to what their distances ask for.
+    #[inline(always)]
+    fn raise(&self, costs: &mut [u8], squared: &[impl Squared]) {
+        let beyond = (self.reach * self.reach + 1) as u32;
+        if squared.iter().fold(true, |is_open, &distance| is_open & (distance.into() == beyond)) {
+            return;
+        }
+        // One check here spares byte-sized distances a check each.
+        let (cost_at, covers_unknown) = (&self.cost_at[..self.cost_at.len().max(256)], self.covers_unknown);
+        let mut inflated = [FREE; CHUNK];
+        for (inflated, &distance) in inflated.iter_mut().zip(squared) {
+            *inflated = cost_at[distance.into() as usize];
+        }
+        for (cost, &inflated) in costs.iter_mut().zip(&inflated) {
+            *cost = if *cost == UNKNOWN && inflated >= covers_unknown { inflated } else { inflated.max(*cost) };
+        }
     }
 
     /// Computes the costs in `window` afresh.
@@ -77,22 +95,15 @@ impl DistanceJob for Job<'_> {
     }
 
     #[inline(always)]
-    fn write_distances(&mut self, first: Cell, squared: &[u32]) {
-        let Inflation { cost_at, covers_unknown, .. } = self.inflation;
-        let beyond = cost_at.len() as u32 - 1;
+    fn write_distances(&mut self, first: Cell, squared: &[impl Squared]) {
         let row = &mut self.costs[self.layers.map.geometry().index(first)..][..squared.len()];
         self.layers.read_row(first, row);
-        for (costs, squared) in row.chunks_mut(CHUNK).zip(squared.chunks(CHUNK)) {
-            if squared.iter().fold(0, |differs, distance| differs | (distance ^ beyond)) == 0 {
-                continue;
-            }
-            let mut inflated = [FREE; CHUNK];
-            for (inflated, &distance) in inflated.iter_mut().zip(squared) {
-                *inflated = cost_at[distance as usize];
-            }
-            for (cost, inflated) in costs.iter_mut().zip(inflated) {
-                *cost = if *cost == UNKNOWN && inflated >= *covers_unknown { inflated } else { inflated.max(*cost) };
-            }
+        // Whole chunks have a length that the compiler knows, and vectorises for.
+        let (chunks, rest) = row.as_chunks_mut::<CHUNK>();
+        let (squared_chunks, squared_rest) = squared.as_chunks::<CHUNK>();
+        for (costs, squared) in chunks.iter_mut().zip(squared_chunks) {
+            self.inflation.raise(costs, squared);
         }
+        self.inflation.raise(rest, squared_rest);
     }
 }

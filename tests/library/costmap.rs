@@ -29,7 +29,11 @@ proptest! {
     #[test]
     fn costs_follow_the_formula_on_exact_distances(seed: u64) {
         let mut rng = Rng::with_seed(seed);
-        let (map, settings) = (random_map(&mut rng, 150), random_settings(&mut rng));
+        let (mut map, mut settings) = (random_map(&mut rng, 150), random_settings(&mut rng));
+        if seed.is_multiple_of(10) {
+            // Distances that need the widest integers.
+            (map, settings.inflation_radius, settings.cost_scaling_factor) = (with(open(400), block(9..=9, 30..=40), 100), 15.0, 0.1);
+        }
         let geometry = *map.geometry();
         let walls: Vec<_> = geometry.window().cells().filter(|&cell| map.data()[geometry.index(cell)] == 100).collect();
         let inscribed = settings.padded_footprint().inscribed_radius();
