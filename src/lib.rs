@@ -14,9 +14,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Data flows one way: [`map`], [`costmap`], [`search`], [`path`], [`body`],  [`planner`], and then an interface.
+//! Data flows one way: [`map`], [`costmap`], [`search`], [`path`], `body`,  [`planner`], and then an interface.
 
-pub mod body;
+mod body;
 pub mod cli;
 pub mod costmap;
 pub mod map;

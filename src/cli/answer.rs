@@ -8,11 +8,11 @@ use serde::Serialize;
 
 use crate::costmap::CostView;
 use crate::map::Point;
+use crate::path;
 use crate::planner::{Explanation, Plan, PlanError, Planner, Request};
 use crate::render::Picture;
 use crate::search::Trace;
 use crate::settings::Settings;
-use crate::{body, path};
 
 pub struct Answer {
     /// A plan with its clearance, or a failure whose message includes the explanation.
@@ -56,12 +56,6 @@ impl Answer {
             (Err(error), None) => Err(error),
         };
         Self { outcome, explanation, planning_ms }
-    }
-
-    /// The outlines of a polygon robot where it is tight or stuck.
-    pub fn outlines(&self, costs: CostView, settings: &Settings) -> Vec<Vec<Point>> {
-        let stuck = self.explanation.as_ref().map_or(&[][..], Explanation::poses);
-        body::tight_spots(costs, settings, self.outcome.as_ref().map_or(stuck, |(plan, _)| &plan.poses))
     }
 
     /// The outcome as a picture, with no caption.

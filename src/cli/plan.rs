@@ -66,7 +66,7 @@ impl PlanArgs {
 
         if self.picture.is_some() || self.animation.is_some() {
             let (trace, stops, caption) = (planner.trace(costs), request.stops(), answer.to_string());
-            let outlines = answer.outlines(costs, &settings);
+            let outlines = planner.outlines(costs);
             let picture = Picture { caption: &caption, outlines: &outlines, ..answer.picture(&trace, &stops) };
             if let Some(file) = &self.picture {
                 save_png(picture.draw(costs, picture.crop(costs), PICTURE_SIDE), file)?;

@@ -9,6 +9,10 @@ use crate::search::Trace;
 
 /// A rectangle takes 176 bytes in a message, so these stay under 1 MB.
 const MAX_RECTANGLES: usize = 5000;
+/// And so do this many more, for the edges of the robot's outlines.
+const MAX_EDGES: usize = 600;
+/// In metres.
+const STROKE_WIDTH: f64 = 0.02;
 const CIRCLE_SEGMENTS: u32 = 24;
 const LINE_LENGTH: usize = 60;
 /// Text and symbols scale with the map, so that they can be read when all of it is in view.
@@ -21,6 +25,7 @@ const YELLOW: Colour = [1.0, 0.9, 0.0, 0.6];
 const CYAN: Colour = [0.0, 0.9, 1.0, 0.9];
 const GREEN: Colour = [0.0, 0.7, 0.2, 1.0];
 const MAGENTA: Colour = [0.9, 0.0, 0.9, 1.0];
+const BLUE: Colour = [0.1, 0.3, 0.9, 1.0];
 const BLACK: Colour = [0.0, 0.0, 0.0, 1.0];
 
 /// One thing to draw. It replaces the last marker with the same namespace and id.
@@ -71,7 +76,7 @@ pub struct Scene {
 
 impl Scene {
     /// The markers, always with the same namespaces and ids, so that none outlives its plan.
-    pub fn markers(&self, geometry: Option<&Geometry>, trace: &Trace) -> Vec<Marker> {
+    pub fn markers(&self, geometry: Option<&Geometry>, trace: &Trace, outlines: &[Vec<Point>]) -> Vec<Marker> {
         let nowhere = Pose::new(0.0, 0.0, 0.0);
         let marker = |namespace, id, elevation, colour, pose: Option<Pose>, shape| {
             // A viewer works in single precision, and reports what overflows that as an error.
@@ -98,6 +103,7 @@ impl Scene {
             marker("goal", 0, 0.1, GREEN, self.goal, arrowhead(size)),
             marker("status", 0, 0.2, BLACK, Some(at(above_map)), text),
             marker("status", 1, 0.15, MAGENTA, self.obstacle.map(at), ring(0.75 * size, size)),
+            marker("status", 2, 0.04, BLUE, Some(nowhere), strokes(outlines)),
         ]
     }
 }
@@ -115,6 +121,16 @@ fn corners(Window { min, end }: Window) -> [Point; 4] {
 
 fn quadrilaterals(all: impl Iterator<Item = [Point; 4]>) -> Shape {
     Shape::Triangles(all.flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).collect())
+}
+
+/// Closed polygons as thin lines. If there are too many, an even selection.
+fn strokes(outlines: &[Vec<Point>]) -> Shape {
+    let every = outlines.iter().map(Vec::len).sum::<usize>().div_ceil(MAX_EDGES).max(1);
+    let edges = outlines.iter().step_by(every).flat_map(|corners| corners.iter().zip(corners.iter().cycle().skip(1)));
+    quadrilaterals(edges.filter_map(|(a, b)| {
+        let left = Vector::new(a.y - b.y, b.x - a.x).try_normalize(0.0)? * STROKE_WIDTH / 2.0;
+        Some([a - left, b - left, b + left, a + left])
+    }))
 }
 
 fn tiles(rectangles: &[Window], resolution: f64) -> Shape {
@@ -162,8 +178,8 @@ mod tests {
     fn blank_text_and_empty_sets_delete_their_markers() {
         let geometry = Geometry::new(10, 10, 0.1, Pose::new(0.0, 0.0, 0.0)).ok();
         let scene = Scene { status: " \n\t".into(), goal: Some(Pose::new(1e300, 0.0, 0.0)), ..Scene::default() };
-        let markers = scene.markers(geometry.as_ref(), &Trace::default());
-        assert_eq!(markers.iter().map(|marker| &marker.shape).collect::<Vec<_>>(), [&Shape::Nothing; 6]);
+        let markers = scene.markers(geometry.as_ref(), &Trace::default(), &[]);
+        assert_eq!(markers.iter().map(|marker| &marker.shape).collect::<Vec<_>>(), [&Shape::Nothing; 7]);
     }
 
     #[test]

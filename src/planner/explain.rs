@@ -38,14 +38,6 @@ pub enum Explanation {
 }
 
 impl Explanation {
-    /// The poses at which to draw the robot.
-    pub const fn poses(&self) -> &[Pose] {
-        match self {
-            Self::CannotTurn(pose) => std::slice::from_ref(pose),
-            _ => &[],
-        }
-    }
-
     /// The point to show the user, in the map's frame.
     pub const fn point(&self) -> Option<Point> {
         match self {

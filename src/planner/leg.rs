@@ -2,10 +2,11 @@
 
 use super::escape::Escape;
 use super::explain::{Gap, Impasse};
-use super::outcome::{At, unfit};
+use super::outcome::At;
 use super::steadiness::{self, OldRoute};
-use super::{Failure, Note, Place, PlanError, Planner, Scene, tolerance};
+use super::{Failure, Note, Obstruction, Place, PlanError, Planner, Scene, tolerance};
 use crate::body::End;
+use crate::costmap::{LETHAL, Terrain};
 use crate::map::{Cell, Point, Pose};
 use crate::path;
 use crate::search::{FREE_STEP, NoRoute, Query, Route, Source, UNREACHED};
@@ -63,7 +64,7 @@ impl Planner {
     ) -> Result<Course, PlanError> {
         let geometry = scene.costs.geometry();
         let [start, goal] = stops.map(|stop| stop.end.position);
-        let terrain = |point| scene.costs.terrain(Cell::containing(point));
+
         let escape = (!scene.ground.is_passable(Cell::containing(start))).then(|| Escape::new(scene, start));
         let sources =
             escape.as_ref().map_or_else(|| vec![Cell::containing(start).into()], |escape| escape.exits.clone());
@@ -74,7 +75,7 @@ impl Planner {
 
         let mut notes = Vec::new();
         // First, so that the search whose trace remains is the real one.
-        let kept = old_route.and_then(|old| self.resume(scene, old, &sources, goal));
+        let kept = old_route.and_then(|old| self.resume(scene, old, &sources));
         let (mut route, end) = self.route_to(scene, &sources, stops, suits)?;
         if let Some(kept) = kept {
             route = steadiness::choose(scene, kept, route, &mut notes);
@@ -86,7 +87,7 @@ impl Planner {
         if let Some(escape) = escape {
             points = escape.way_to(scene, exit);
             notes.push(Note::Escaped {
-                from: terrain(start),
+                from: stops[0].obstruction(scene),
                 distance: (exit.centre() - start).norm() * geometry.resolution(),
             });
         }
@@ -94,7 +95,7 @@ impl Planner {
             let distance = (end - goal).norm() * geometry.resolution();
             notes.push(Note::Moved {
                 place: stops[1].place,
-                from: terrain(goal),
+                from: stops[1].obstruction(scene),
                 to: geometry.to_world(end),
                 distance,
             });
@@ -170,8 +171,22 @@ impl Stop {
         format!("{} {}", self.place, At(scene.costs.geometry().to_world(self.end.position)))
     }
 
+    /// Why the robot cannot stand here, given that it cannot.
+    pub fn obstruction(&self, scene: &Scene) -> Obstruction {
+        let cell = Cell::containing(self.end.position);
+        match scene.costs.terrain(cell) {
+            _ if scene.ground.is_passable(cell) => Obstruction::TooTight,
+            Terrain::Unknown if !scene.settings.allow_unknown || scene.costs.cost(cell) == LETHAL => {
+                Obstruction::Unknown
+            }
+            Terrain::Floor | Terrain::Unknown => Obstruction::InflatedZone,
+            Terrain::Keepout => Obstruction::Keepout,
+            Terrain::Wall => Obstruction::Wall,
+        }
+    }
+
     fn blocked(&self, scene: &Scene) -> String {
-        format!("{} is {}", self.describe(scene), unfit(scene.costs.terrain(Cell::containing(self.end.position))))
+        format!("{} is {}", self.describe(scene), self.obstruction(scene))
     }
 }
 

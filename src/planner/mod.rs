@@ -18,13 +18,13 @@ pub use explain::Explanation;
 use explain::Impasse;
 use leg::{Leg, Stop};
 pub use nav2_codes::Nav2Code;
-pub use outcome::{Failure, Note, Place, Plan, PlanError};
+pub use outcome::{Failure, Note, Obstruction, Place, Plan, PlanError};
 pub use request::{Endpoint, MAX_WAYPOINTS, Request};
-use steadiness::OldRoute;
+use steadiness::Tours;
 pub use validity::invalid_poses;
 use whole_body::BodyMemory;
 
-use crate::body::{Body, End};
+use crate::body::{self, Body, End};
 use crate::costmap::{CostView, UNKNOWN};
 use crate::map::{Cell, Geometry, Point, Pose};
 use crate::path::{self, Ground};
@@ -38,9 +38,10 @@ pub struct Planner {
     /// Whether the last request got as far as a search.
     searched: bool,
     impasse: Option<Impasse>,
-    /// One for each leg of the last plan.
-    old_routes: Vec<OldRoute>,
+    tours: Tours,
     body_memory: Option<Box<BodyMemory>>,
+    /// For a polygon robot, the last path or the pose at which it was stuck.
+    body_poses: Option<(Settings, Vec<Pose>)>,
 }
 
 /// What all steps of one request work on.
@@ -69,7 +70,7 @@ impl Planner {
         settings: &Settings,
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Plan, PlanError> {
-        self.old_routes.clear();
+        self.tours = Tours::default();
         self.replan(costs, request, settings, cancelled)
     }
 
@@ -86,7 +87,7 @@ impl Planner {
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Plan, PlanError> {
         let began = Instant::now();
-        (self.searched, self.impasse) = (false, None);
+        (self.searched, self.impasse, self.body_poses) = (false, None, None);
         let geometry = costs.geometry();
         settings.validate().map_err(|error| Failure::BadInput.because(error))?;
         request.check(geometry)?;
@@ -115,6 +116,7 @@ impl Planner {
         let unknown = unknown_length(costs, &poses);
         notes.extend((unknown > 0.0).then_some(Note::CrossesUnknown(unknown)));
         to_world(geometry, &mut poses, request, settings);
+        self.body_poses = scene.body.is_some().then(|| (settings.clone(), poses.clone()));
         let grid_cost = cost / f64::from(FREE_STEP) * geometry.resolution();
         Ok(Plan { poses, grid_cost, notes, planning_time: began.elapsed() })
     }
@@ -129,26 +131,19 @@ impl Planner {
             }
         };
         let stops: Vec<_> = request.places().map(stop).collect();
-        // Whoever picks another search wants to see its own route.
-        let is_steady = scene.settings.algorithm == Algorithm::Astar;
-        let old_routes: Vec<_> = self.old_routes.drain(..).filter(|_| is_steady).collect();
-
         let mut legs = Vec::<Leg>::new();
-        for (pair, legs_after) in stops.windows(2).zip((0..stops.len() - 1).rev()) {
+        for pair in stops.windows(2) {
             let arrival = legs.last().and_then(|leg| leg.poses.last());
-            let from = Stop { end: arrival.map_or(pair[0].end, |&pose| pose.into()), ..pair[0] };
-            // Waypoints drop out of a request as the robot passes them, so legs are matched from the end.
-            match self.plan_leg(scene, [from, pair[1]], old_routes.iter().nth_back(legs_after)) {
-                Ok(leg) => legs.push(leg),
-                Err(error) => {
-                    // A passing obstacle is no reason to forget the way.
-                    self.old_routes = old_routes;
-                    return Err(error);
-                }
+            let (from, to) = (Stop { end: arrival.map_or(pair[0].end, |&pose| pose.into()), ..pair[0] }, pair[1]);
+            let old_route = self.tours.recall(geometry, from.end.position, to.end.position);
+            // Whoever picks another search wants to see its own route.
+            let is_steady = scene.settings.algorithm == Algorithm::Astar;
+            let leg = self.plan_leg(scene, [from, to], old_route.as_ref().filter(|_| is_steady))?;
+            if is_steady {
+                self.tours.remember(scene.costs, to.end.position, &leg.route);
             }
+            legs.push(leg);
         }
-        let routes = legs.iter().zip(&stops[1..]).filter(|_| is_steady);
-        self.old_routes = routes.map(|(leg, to)| OldRoute::new(scene.costs, to.end.position, &leg.route)).collect();
         Ok(legs)
     }
 
@@ -167,6 +162,11 @@ impl Planner {
     /// That search's cells when it had got this far, from 0 to 1, for a replay.
     pub fn trace_at(&self, costs: CostView, progress: f64) -> Trace {
         if self.searched { self.search.trace(costs, progress) } else { Trace::default() }
+    }
+
+    /// The outlines of a polygon robot, in the map's frame, where the last path is near walls or where it was stuck.
+    pub fn outlines(&self, costs: CostView) -> Vec<Vec<Point>> {
+        self.body_poses.as_ref().map(|(settings, poses)| body::tight_spots(costs, settings, poses)).unwrap_or_default()
     }
 
     /// How many tiles the last `astar` search touched: a measure of its work that does not depend on the machine.

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::costmap::Terrain;
 use crate::map::{Point, Pose};
 use crate::search::NoRoute;
 
@@ -54,8 +53,8 @@ impl fmt::Display for Place {
 pub enum Note {
     /// The robot cannot stand at the start, so the path first leads out.
     Escaped {
-        /// What the start is on.
-        from: Terrain,
+        /// Why not.
+        from: Obstruction,
         /// Metres to the first place where the robot can stand.
         distance: f64,
     },
@@ -63,8 +62,8 @@ pub enum Note {
     Moved {
         /// Which one.
         place: Place,
-        /// What it is on.
-        from: Terrain,
+        /// Why not.
+        from: Obstruction,
         /// Where the path goes instead.
         to: Point,
         /// Metres between the two.
@@ -84,10 +83,10 @@ impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Escaped { from, distance } => {
-                write!(f, "the start is {}; the path leads out in {distance:.2} m", unfit(*from))
+                write!(f, "the start is {from}; the path leads out in {distance:.2} m")
             }
             Self::Moved { place, from, to, distance } => {
-                write!(f, "{place} is {}; moved it {distance:.2} m to {}", unfit(*from), At(*to))
+                write!(f, "{place} is {from}; moved it {distance:.2} m to {}", At(*to))
             }
             Self::MayNotBeCheapest(reason) => write!(f, "the route may not be the cheapest: {reason}"),
             Self::Reverses(length) => write!(f, "the robot cannot turn round, so it drives {length:.2} m backwards"),
@@ -97,13 +96,30 @@ impl fmt::Display for Note {
     }
 }
 
-/// Why the robot cannot stand on this terrain.
-pub(super) const fn unfit(terrain: Terrain) -> &'static str {
-    match terrain {
-        Terrain::Floor => "in the inflated zone, too near an obstacle",
-        Terrain::Unknown => "in unknown space",
-        Terrain::Keepout => "in a keepout zone",
-        Terrain::Wall => "on an obstacle",
+/// Why the robot cannot stand somewhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstruction {
+    /// Its inscribed circle would touch an obstacle.
+    InflatedZone,
+    /// Its polygon does not fit at that heading, or cannot be driven there.
+    TooTight,
+    /// It may not enter unknown space.
+    Unknown,
+    /// A keepout zone.
+    Keepout,
+    /// An obstacle.
+    Wall,
+}
+
+impl fmt::Display for Obstruction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::InflatedZone => "in the inflated zone, too near an obstacle",
+            Self::TooTight => "too tight for the robot's body at that heading",
+            Self::Unknown => "in unknown space",
+            Self::Keepout => "in a keepout zone",
+            Self::Wall => "on an obstacle",
+        })
     }
 }
 

@@ -12,8 +12,11 @@ const DETOUR_REACH: f64 = 2.0;
 /// A kept route is mentioned only if another is this much cheaper. Less is the grid's noise.
 const NOTABLE_SAVING: f64 = 0.005;
 
+/// Legs of one tour that are remembered. Later ones are too far ahead to matter yet.
+const LEGS_REMEMBERED: usize = 64;
+
 /// One leg's route, as it was planned. It outlives a change of the map's size or origin.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct OldRoute {
     goal: Point,
     geometry: Geometry,
@@ -21,16 +24,42 @@ pub(super) struct OldRoute {
     cells: Vec<(Cell, u8)>,
 }
 
-impl OldRoute {
-    /// The route to a goal, which is given in cells.
-    pub fn new(costs: CostView, goal: Point, route: &Route) -> Self {
-        let cells = route.cells.iter().map(|&cell| (cell, costs.cost(cell))).collect();
-        Self { goal: costs.geometry().to_world(goal), geometry: *costs.geometry(), cells }
+/// The routes of the tour that is being planned, and of the one before. Points are in cells.
+///
+/// Nav2 asks a plugin for a tour leg by leg, so a leg belongs to the tour if it starts where the last one ended.
+#[derive(Debug, Default)]
+pub(super) struct Tours {
+    previous: Vec<OldRoute>,
+    present: Vec<OldRoute>,
+    /// In the map's frame.
+    end: Option<Point>,
+}
+
+impl Tours {
+    /// Begins a leg, and returns the last tour's route to the same goal.
+    pub fn recall(&mut self, geometry: &Geometry, start: Point, goal: Point) -> Option<OldRoute> {
+        let is_at = |world: Point, grid: Point| (geometry.to_grid(world) - grid).norm() <= 1.0;
+        // After a failure there is no present tour, and a passing obstacle is no reason to forget the way.
+        if !self.end.is_some_and(|end| is_at(end, start)) && !self.present.is_empty() {
+            self.previous = std::mem::take(&mut self.present);
+        }
+        self.previous.iter().find(|old| is_at(old.goal, goal)).cloned()
     }
 
-    /// The rest of it on today's map, from where a robot in `start` should rejoin it, if it leads to this goal.
-    fn ahead(&self, geometry: &Geometry, start: Cell, goal: Point) -> Option<Vec<(Cell, u8)>> {
-        let mut cells = ((geometry.to_grid(self.goal) - goal).norm() <= 1.0).then(|| self.cells.clone())?;
+    pub fn remember(&mut self, costs: CostView, goal: Point, route: &Route) {
+        let geometry = *costs.geometry();
+        self.end = route.cells.last().map(|&cell| geometry.centre(cell));
+        if self.present.len() < LEGS_REMEMBERED {
+            let cells = route.cells.iter().map(|&cell| (cell, costs.cost(cell))).collect();
+            self.present.push(OldRoute { goal: geometry.to_world(goal), geometry, cells });
+        }
+    }
+}
+
+impl OldRoute {
+    /// The rest of it on today's map, from where a robot in `start` should rejoin it.
+    fn ahead(&self, geometry: &Geometry, start: Cell) -> Option<Vec<(Cell, u8)>> {
+        let mut cells = self.cells.clone();
         if self.geometry != *geometry {
             for (cell, _) in &mut cells {
                 *cell = Cell::containing(geometry.to_grid(self.geometry.centre(*cell)));
@@ -45,9 +74,9 @@ impl OldRoute {
 
 impl Planner {
     /// The way onto an old route to the same goal and along it, unless it is blocked.
-    pub(super) fn resume(&mut self, scene: &Scene, old: &OldRoute, sources: &[Source], goal: Point) -> Option<Route> {
+    pub(super) fn resume(&mut self, scene: &Scene, old: &OldRoute, sources: &[Source]) -> Option<Route> {
         let geometry = scene.costs.geometry();
-        let (cells, old_costs): (Vec<_>, Vec<_>) = old.ahead(geometry, sources[0].cell, goal)?.into_iter().unzip();
+        let (cells, old_costs): (Vec<_>, Vec<_>) = old.ahead(geometry, sources[0].cell)?.into_iter().unzip();
         let cost_of = |cells: &[Cell]| u32::try_from(scene.steps.route_cost(scene.costs, cells)?).ok();
         let rest = cost_of(&cells).filter(|_| scene.ground.is_passable(cells[0]))?;
         let mut route = self.search(scene, sources, cells[0]).ok()?;

@@ -5,7 +5,7 @@ use super::leg::{Course, Leg, Stop, no_route};
 use super::steadiness::OldRoute;
 use super::{Failure, Note, PlanError, Planner, Scene};
 use crate::body::{self, Body, End, Kernel, Repairer, Stuck};
-use crate::map::{Cell, Point, Pose};
+use crate::map::{Point, Pose};
 use crate::search::{NoRoute, TileSearch};
 
 /// What planning for a body keeps between requests.
@@ -54,8 +54,7 @@ impl Planner {
             let way_out = repairer.spaced(&track);
             leg.poses.splice(..0, way_out[..way_out.len() - 1].iter().copied());
             let distance = (out.position - from.end.position).norm() * resolution;
-            leg.notes
-                .insert(0, Note::Escaped { from: scene.costs.terrain(Cell::containing(from.end.position)), distance });
+            leg.notes.insert(0, Note::Escaped { from: from.obstruction(scene), distance });
             leg
         };
         let backwards = leg.poses.windows(2).filter(|pair| body::reverses(pair[0], pair[1]));
@@ -97,7 +96,8 @@ impl Planner {
 
     fn give_up(&mut self, scene: &Scene, stops: [Stop; 2], stuck: &Stuck) -> PlanError {
         if stuck.reason == NoRoute::Disconnected {
-            self.impasse = Some(Impasse::Body(scene.costs.geometry().pose_to_world(stuck.at)));
+            let pose = scene.costs.geometry().pose_to_world(stuck.at);
+            (self.impasse, self.body_poses) = (Some(Impasse::Body(pose)), Some((scene.settings.clone(), vec![pose])));
         }
         no_route(scene, stops, stuck.reason)
     }

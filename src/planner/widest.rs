@@ -33,17 +33,19 @@ struct Gate {
     side: usize,
     cell: Cell,
     room: u32,
+    /// Whether the way has widened again since.
+    is_passed: bool,
 }
 
 /// Floods from both places in turn, so that the work follows the smaller region.
 ///
-/// Both keep to cells with at least `level` room. When one runs dry, the level falls to the widest
-/// opening that it has seen. So the level at which they meet is the greatest at which any route exists.
+/// Each side keeps to cells with as much room as its tightest so far. Only when it runs dry does it take
+/// the widest opening that it has seen. So the route on which they meet is as wide as any.
 struct Flood<F> {
     measure: F,
     blocks: Blocks<Block, BLOCK>,
     gates: Vec<Gate>,
-    level: u32,
+
     /// For each side, cells to spread from, each with its gate.
     stacks: [Vec<(Cell, u32)>; 2],
     /// For each side, cells that were too tight: their room, and the gate that led to them.
@@ -60,8 +62,8 @@ pub(super) fn limit(
     let mut flood = Flood {
         measure,
         blocks: Blocks::new(grid),
-        gates: (0..2).map(|side| Gate { side, cell: ends[side][0], room: AMPLE }).collect(),
-        level: AMPLE,
+        gates: (0..2).map(|side| Gate { side, cell: ends[side][0], room: AMPLE, is_passed: true }).collect(),
+
         stacks: Default::default(),
         openings: Default::default(),
     };
@@ -82,6 +84,7 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
     fn spread(&mut self, side: usize, target: Cell) -> Option<Limit> {
         for _ in 0..TURN {
             let met = if let Some((cell, gate)) = self.stacks[side].pop() {
+                let gate = self.follow_pinch(cell, gate);
                 // A route cuts no corner, so straight steps reach all that it can. The last is tried first.
                 let (dx, dy) = (target.x - cell.x, target.y - cell.y);
                 let (x, y) = (if dx < 0 { -1 } else { 1 }, if dy < 0 { -1 } else { 1 });
@@ -92,7 +95,8 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
                 };
                 steps.into_iter().find_map(|step| self.enter(cell.offset(step), gate))
             } else if let Some((room, cell, gate)) = self.openings[side].pop() {
-                self.level = self.level.min(room);
+                let is_taken = self.at(cell).is_some_and(|(_, taken)| *taken != 0);
+                let gate = if is_taken { gate } else { self.add_gate(Gate { side, cell, room, is_passed: false }) };
                 self.enter(cell, gate)
             } else {
                 Some(Limit::Sealed(side))
@@ -104,21 +108,46 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
         None
     }
 
-    /// Takes a cell that was reached through `gate`. Returns the limit if the other side has it.
-    fn enter(&mut self, cell: Cell, mut gate: u32) -> Option<Limit> {
+    /// A cell's room, and its gate as [`Block`] holds it.
+    fn at(&mut self, cell: Cell) -> Option<(u32, &mut u32)> {
         let make = |window: Window| Block { room: (self.measure)(window), gate: vec![0; window.area()] };
-        let (block, index) = self.blocks.get(cell, make)?;
-        let (room, ours) = (block.room[index], self.gates[gate as usize]);
-        if let Some(theirs) = block.gate[index].checked_sub(1).map(|taken| self.gates[taken as usize]) {
+        self.blocks.get(cell, make).map(|(block, index)| (block.room[index], &mut block.gate[index]))
+    }
+
+    fn add_gate(&mut self, gate: Gate) -> u32 {
+        self.gates.push(gate);
+        self.gates.len() as u32 - 1
+    }
+
+    /// The gate for whatever lies beyond a cell. A tight stretch may begin anywhere along a wall, so the
+    /// gate moves on to where there are walls on both sides, until the stretch ends.
+    fn follow_pinch(&mut self, cell: Cell, index: u32) -> u32 {
+        let gate = self.gates[index as usize];
+        if gate.is_passed {
+            return index;
+        }
+        let mut room = |(dx, dy)| self.at(cell.offset((dx, dy))).map_or(0, |(room, _)| room);
+        if room((0, 0)) > gate.room {
+            return self.add_gate(Gate { is_passed: true, ..gate });
+        }
+        let is_pinched = [(1, 0), (0, 1), (1, 1), (1, -1)].into_iter().any(|(dx, dy)| {
+            let sides = [room((dx, dy)), room((-dx, -dy))];
+            sides[0].max(sides[1]) <= gate.room && sides[0].min(sides[1]) < gate.room
+        });
+        if is_pinched { self.add_gate(Gate { cell, ..gate }) } else { index }
+    }
+
+    /// Takes a cell that was reached through `gate`. Returns the limit if the other side has it.
+    fn enter(&mut self, cell: Cell, gate: u32) -> Option<Limit> {
+        let ours = self.gates[gate as usize];
+        let (room, taken) = self.at(cell)?;
+        if let Some(theirs) = taken.checked_sub(1) {
+            let theirs = self.gates[theirs as usize];
             let Gate { cell, room, .. } = if theirs.room < ours.room { theirs } else { ours };
             return (theirs.side != ours.side).then_some(Limit::Gate { cell, room });
         }
-        if room >= self.level {
-            if room < ours.room {
-                gate = self.gates.len() as u32;
-                self.gates.push(Gate { side: ours.side, cell, room });
-            }
-            block.gate[index] = gate + 1;
+        if room >= ours.room {
+            *taken = gate + 1;
             self.stacks[ours.side].push((cell, gate));
         } else if room > 0 {
             self.openings[ours.side].push((room, cell, gate));

@@ -175,6 +175,13 @@ impl Report {
         self.show(Scene { status: status.into(), ..self.scene.clone() });
     }
 
+    /// Shows a start that has no goal yet.
+    pub fn await_goal(&mut self, start: Option<Pose>) {
+        self.clear();
+        self.scene.start = start;
+        self.announce("The start is set; waiting for a goal");
+    }
+
     /// Forgets the last answer, and deletes its markers.
     pub fn clear(&mut self) {
         (self.outcome, self.search_is_current) = (None, false);
@@ -215,7 +222,12 @@ impl Report {
         let progress = self.replay_began.map_or(1.0, |began| began.elapsed().div_duration_f64(self.replay_duration));
         self.markers.refresh(changed, &self.clock.header(frame), |watched| {
             let trace = searched.filter(|_| watched).map(|costs| planner.trace_at(costs, progress.min(1.0)));
-            self.scene.markers(costs.map(|costs| costs.geometry()), &trace.unwrap_or_default())
+            let outlines = searched.filter(|_| watched).map(|costs| planner.outlines(costs));
+            self.scene.markers(
+                costs.map(|costs| costs.geometry()),
+                &trace.unwrap_or_default(),
+                &outlines.unwrap_or_default(),
+            )
         });
     }
 

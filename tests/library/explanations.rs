@@ -1,5 +1,6 @@
 //! Why there is no path.
 
+use astar_planner::map::{OccupancyGrid, Point};
 use astar_planner::planner::{Explanation, Place};
 use astar_planner::settings::Settings;
 
@@ -16,6 +17,14 @@ fn the_widest_of_several_doors_is_named_with_both_widths() {
     let map = with(with(wall(), block(50..=50, 10..=12), 0), block(50..=50, 80..=86), 0);
     let explanation = explain(World::new(map));
     assert_eq!(explanation.to_string(), "the widest route narrows to 0.40 m at (2.53, 4.17); the robot needs 0.45 m");
+}
+
+#[test]
+fn the_point_is_in_the_passage_even_if_it_is_as_near_to_a_wall_elsewhere() {
+    let mut world = World::with(OccupancyGrid::demo(), Settings { robot_radius: 1.05, ..Settings::default() });
+    world.plan(Point::new(3.03, 7.35), Point::new(8.57, 1.54)).unwrap_err();
+    let at = world.explain().point().unwrap();
+    assert!((5.0..5.4).contains(&at.x) && (3.4..6.3).contains(&at.y), "{at}");
 }
 
 #[test]

@@ -1,9 +1,8 @@
 //! Failures that planners' users report, each as a small map with its right outcome.
 
-use astar_planner::costmap::Terrain;
 use astar_planner::map::{Cell, DEMO_GOAL, DEMO_START, Geometry, OccupancyGrid, Point, Pose, Vector, Window};
 use astar_planner::path;
-use astar_planner::planner::{Explanation, Failure, Note, Place, Plan, Request, invalid_poses};
+use astar_planner::planner::{Explanation, Failure, Note, Obstruction, Place, Plan, Request, invalid_poses};
 use astar_planner::settings::{Connectivity, Settings};
 
 use crate::support::*;
@@ -41,7 +40,7 @@ fn a_start_near_a_wall_gains_clearance_and_never_tunnels() {
 fn a_start_on_a_wall_leaves_by_the_nearest_side() {
     let mut world = World::new(with(wall(), block(50..=52, 0..=99), 100));
     let plan = world.plan(centre(50, 50), centre(10, 50)).unwrap();
-    assert!(matches!(plan.notes[..], [Note::Escaped { from: Terrain::Wall, .. }]));
+    assert!(matches!(plan.notes[..], [Note::Escaped { from: Obstruction::Wall, .. }]));
     assert_close(plan.length(), 2.0, 1e-6);
     assert_eq!(world.plan(centre(50, 50), centre(80, 50)).unwrap_err().failure, Failure::NoValidPath);
 
@@ -191,6 +190,15 @@ fn replans_keep_their_side_until_it_is_blocked() {
 }
 
 #[test]
+fn a_tour_that_is_asked_for_leg_by_leg_is_steady_too() {
+    let mut world = World::new(with(open(200), block(80..=119, 80..=119), 100));
+    for start in [centre(20, 104), centre(20, 95)] {
+        assert!(passes_above(&world.replan(start, Point::new(9.0, 5.0))));
+        world.replan(Point::new(9.0, 5.0), Point::new(9.0, 9.0));
+    }
+}
+
+#[test]
 fn a_replan_keeps_its_side_when_the_map_grows() {
     let mut world = World::new(with(open(200), block(80..=119, 80..=119), 100));
     assert!(passes_above(&world.replan(centre(20, 104), Point::new(9.0, 5.0))));
@@ -261,7 +269,7 @@ fn the_whole_body_stays_out_of_a_keepout_zone_and_leaves_by_the_nearest_edge() {
     assert!(poses.iter().all(|pose| to_zone(pose.position) > 0.23));
 
     let plan = world.plan(Point::new(4.1, 5.0), Point::new(9.0, 5.0)).unwrap();
-    assert!(matches!(plan.notes[..], [Note::Escaped { from: Terrain::Keepout, .. }]));
+    assert!(matches!(plan.notes[..], [Note::Escaped { from: Obstruction::Keepout, .. }]));
     assert!(plan.poses[6].position.x < 3.9);
 }
 

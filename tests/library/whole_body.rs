@@ -293,6 +293,7 @@ fn a_goal_with_the_nose_in_a_wall_moves_and_keeps_its_heading() {
         "{:?}",
         plan.notes
     );
+    assert!(plan.notes[0].to_string().starts_with("the goal is too tight for the robot's body at that heading"));
     world.settings.tolerance = 0.0;
     assert_eq!(world.plan(start, goal).unwrap_err().failure, Failure::GoalOccupied);
 }

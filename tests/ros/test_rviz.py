@@ -85,6 +85,14 @@ def test_every_kind_of_outcome_gives_valid_markers(client, start):
     assert drawn == {"open", "closed", "start", "goal", "status"}
 
 
+def test_a_start_shows_before_there_is_a_goal(client, start):
+    start()
+    client.set_map(message(floor()))
+    client.set_start(1, 2)
+    client.wait_for_status("waiting for a goal")
+    assert client.shown("start").pose.position.y == 2
+
+
 def test_cells_lie_on_a_rotated_map_and_off_its_walls(client, start):
     start()
     grid = message(wall(door=20), origin=(10, 0, np.pi / 2))

@@ -4,20 +4,6 @@ use astar_planner::settings::{Descriptor, Settings, Value};
 
 use crate::ffi::{Kind, Parameter};
 
-/// Nav2's costmap decides what these would.
-const COSTMAP_SETTINGS: [&str; 10] = [
-    "robot_radius",
-    "footprint",
-    "footprint_padding",
-    "inflation_radius",
-    "cost_scaling_factor",
-    "lethal_cost_threshold",
-    "track_unknown_space",
-    "inflate_unknown",
-    "inflate_around_unknown",
-    "keepout_file",
-];
-
 pub fn parameters() -> Vec<Parameter> {
     let defaults = Settings::default();
     let parameter = |Descriptor { name, description, range, .. }: &Descriptor| {
@@ -40,7 +26,7 @@ pub fn parameters() -> Vec<Parameter> {
     };
     Settings::DESCRIPTORS
         .iter()
-        .filter(|setting| !COSTMAP_SETTINGS.contains(&setting.name))
+        .filter(|setting| astar_planner::settings::nav2::is_a_planners(setting.name))
         .filter_map(parameter)
         .collect()
 }

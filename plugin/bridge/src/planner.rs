@@ -83,7 +83,8 @@ impl Planner {
         state.is_undrawn = false;
         let markers = state.guarded(|state| {
             let trace = state.costs().map(|costs| state.planner.trace(costs));
-            state.scene.markers(state.geometry.as_ref(), &trace.unwrap_or_default())
+            let outlines = state.costs().map(|costs| state.planner.outlines(costs));
+            state.scene.markers(state.geometry.as_ref(), &trace.unwrap_or_default(), &outlines.unwrap_or_default())
         });
         markers.into_iter().flatten().map(Into::into).collect()
     }

@@ -219,6 +219,10 @@ impl Session {
             Err(error) => return log::error!("Ignoring a pose estimate: {error:#}"),
             Ok(_) if self.robot().is_ok() => self.replan_within(RELOCALISATION),
             Ok(estimate) => {
+                if self.goal.is_none() {
+                    self.report
+                        .await_goal(convert::isometry(&estimate.pose).ok().map(|start| convert::flatten(&start)));
+                }
                 self.estimate = Some(estimate);
                 self.replan_within(Duration::ZERO);
             }

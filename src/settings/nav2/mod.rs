@@ -24,6 +24,11 @@ const COSTMAP_SETTINGS: [&str; 6] =
 const INFLATION_SETTINGS: [&str; 4] =
     ["inflation_radius", "cost_scaling_factor", "inflate_unknown", "inflate_around_unknown"];
 
+/// Whether a setting belongs in a planner's section of a Nav2 file, rather than the costmap's.
+pub fn is_a_planners(name: &str) -> bool {
+    !COSTMAP_SETTINGS.contains(&name) && !INFLATION_SETTINGS.contains(&name)
+}
+
 /// A setting in a Nav2 file has a value that it cannot take.
 #[derive(Debug, thiserror::Error)]
 #[error("{section}{cause}")]
@@ -125,7 +130,7 @@ impl Nav2Config {
 fn planners(reader: &mut Reader, costmap: &Settings) -> Result<Vec<(String, Settings)>, Nav2Error> {
     let default = || vec!["GridBased".to_owned()];
     let ids = Some(reader.value("", "planner_plugins", default())).filter(|ids| !ids.is_empty());
-    let is_a_planners = |name: &str| !COSTMAP_SETTINGS.contains(&name) && !INFLATION_SETTINGS.contains(&name);
+
     let read = |id: String| {
         let (section, mut settings) = (format!("{id}."), costmap.clone());
         let key = format!("{section}plugin");
