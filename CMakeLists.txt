@@ -42,6 +42,7 @@ add_custom_target(cargo_build ALL
   USES_TERMINAL VERBATIM)
 
 install(PROGRAMS "${cargo_target}/release/planner_node" "${cargo_target}/release/planner_server"
+  "${cargo_target}/release/ros_bench"
   DESTINATION lib/${PROJECT_NAME})
 install(PROGRAMS "${cargo_target}/release/astar" DESTINATION bin)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)

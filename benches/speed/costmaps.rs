@@ -1,11 +1,14 @@
-//! How time and memory grow with the map.
+//! Making and updating costmaps, and how time and memory grow with the map.
 
-use astar_planner::costmap::Costmap;
-use astar_planner::map::{Point, Vector};
+use std::fmt::Write;
+use std::path::Path;
+
+use astar_planner::costmap::{Costmap, Observation};
+use astar_planner::map::{OccupancyGrid, Point, Vector};
 use astar_planner::planner::{Planner, Request};
 use astar_planner::settings::Settings;
 
-use crate::case::{median_time, time};
+use crate::case::{Case, median_time, quantile, time};
 use crate::{Filter, maps};
 
 /// 4 M, 40 M and 400 M cells.
@@ -43,4 +46,43 @@ pub fn scale_table(filter: &Filter) {
             inflation * 1e6 / cells
         );
     }
+}
+
+/// The milliseconds from a scan of 360 rays, up to 3 m long, to the updated costs.
+pub fn scan_ms(side: usize) -> f64 {
+    let mut costmap = Costmap::new(maps::offices(side, 0.05), &Settings::default()).unwrap();
+    let times = (0..200).map(|scan| {
+        let robot = Point::new(10.0 + 0.01 * f64::from(scan), 10.0);
+        let ray = |degrees: i32| {
+            let (sin, cos) = f64::from(degrees).to_radians().sin_cos();
+            [robot, robot + Vector::new(cos, sin) * (2.0 + (f64::from(degrees + scan) / 20.0).sin())]
+        };
+        let rays: Vec<_> = (0..360).map(ray).collect();
+        let observation = Observation { hits: rays.iter().map(|ray| ray[1]).collect(), rays, ..Observation::default() };
+        time(|| assert!(!costmap.observe(0, &observation).is_empty()))
+    });
+    quantile(times, 0.5)
+}
+
+/// Writes a map of 4 M cells, its queries and the time to inflate it, for the benchmark of the interfaces.
+pub fn export(folder: &Path) {
+    let name = "nav2_100by100_20";
+    let (name, map) = maps::real(name).map_or_else(|| ("yard", maps::yard(2000)), |map| (name, map));
+    let write = |file: &str, contents: &[u8]| std::fs::write(folder.join(file), contents).unwrap();
+    let inflation = [0; 15].map(|_| map.clone()).map(|map| time(|| Costmap::new(map, &Settings::default())));
+    write("inflation_ms", quantile(inflation, 0.5).to_string().as_bytes());
+
+    let (width, height) = (map.geometry().width(), map.geometry().height());
+    let greys =
+        map.data().chunks(width).rev().flatten().map(|&value| if value == OccupancyGrid::OCCUPIED { 0 } else { 254 });
+    write("map.pgm", &format!("P5 {width} {height} 255\n").bytes().chain(greys).collect::<Vec<_>>());
+    write(
+        "map.yaml",
+        b"{image: map.pgm, resolution: 0.05, origin: [0, 0, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.196}",
+    );
+    let mut queries = String::from("start_x,start_y,goal_x,goal_y\n");
+    for [start, goal] in Case::new(name, map, Settings::default()).ends {
+        writeln!(queries, "{},{},{},{}", start.x, start.y, goal.x, goal.y).unwrap();
+    }
+    write("queries.csv", queries.as_bytes());
 }

@@ -9,12 +9,13 @@ use astar_planner::settings::Settings;
 use fearless_simd::Level;
 
 use crate::case::{Case, mean, median_time, quantile, time};
-use crate::{Filter, maps};
+use crate::{Filter, costmaps, maps};
 
 const PASSES: usize = 5;
 
 pub fn table(_: &Filter) {
     println!("| Work | ms | Beside | ms | Ratio |\n|---|---|---|---|---|");
+    row("One scan to updated costs, 16 M cells", costmaps::scan_ms(4000), "0.2 M cells", costmaps::scan_ms(450));
     sealed_pockets();
     let (name, map) = maps::real("nav2_warehouse")
         .map_or_else(|| ("offices", maps::offices(1500, 0.05)), |map| ("nav2_warehouse", map));
@@ -23,7 +24,7 @@ pub fn table(_: &Filter) {
     instruction_sets(name, &case);
 }
 
-pub fn row(work: &str, work_ms: f64, other: &str, other_ms: f64) {
+fn row(work: &str, work_ms: f64, other: &str, other_ms: f64) {
     println!("| {work} | {work_ms:.3} | {other} | {other_ms:.3} | {:.3} |", work_ms / other_ms);
 }
 
@@ -83,7 +84,7 @@ fn plans(name: &str, case: &Case) {
     let costs = case.costmap.view();
     let markers = |&ends| {
         plan(&mut planner, costs, ends);
-        time(|| Scene::default().markers(Some(costs.geometry()), &planner.trace(costs)))
+        time(|| Scene::default().markers(Some(costs.geometry()), &planner.trace(costs), &[]))
     };
     row(
         "Building the markers, after the path has gone out",

@@ -20,6 +20,11 @@ impl Filter {
 
 fn main() {
     let filter = Filter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect());
+    if let [command, folder] = &filter.0[..]
+        && command == "export"
+    {
+        return costmaps::export(folder.as_ref());
+    }
     for (name, table) in [
         ("plans", plans::table as fn(&Filter)),
         ("classic", classic::table),

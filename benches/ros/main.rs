@@ -1,0 +1,143 @@
+//! Times a planner over ROS, from the request to the path in hand. It works on any `compute_path_to_pose` server.
+
+mod empty_server;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use futures::{FutureExt, StreamExt};
+use r2r::QosProfile;
+use r2r::geometry_msgs::msg::PoseStamped;
+use r2r::nav2_msgs::action::ComputePathToPose::{GetResult, Goal, SendGoal};
+use r2r::unique_identifier_msgs::msg::UUID;
+
+const PATIENCE: Duration = Duration::from_secs(30);
+const SUCCEEDED: i8 = 4;
+
+/// Times a planner over ROS, and prints the means in milliseconds as JSON.
+#[derive(Parser)]
+enum Command {
+    /// Send each query to an active action server, and the same traffic to an empty one of our own
+    Action {
+        /// Columns: start x, start y, goal x, goal y
+        queries: PathBuf,
+        #[arg(long, default_value = "compute_path_to_pose")]
+        name: String,
+        #[arg(long, default_value = "GridBased")]
+        planner_id: String,
+    },
+    /// Send each query's goal on `goal_pose`, and wait for `plan`
+    Topic { queries: PathBuf },
+    #[command(hide = true)]
+    EmptyServer { name: String },
+}
+
+/// One answer, in milliseconds.
+struct Timing {
+    round_trip: f64,
+    planning: f64,
+    poses: usize,
+}
+
+fn main() -> Result<()> {
+    let command = Command::parse();
+    let mut node = r2r::Node::create(r2r::Context::create()?, &format!("ros_bench_{}", std::process::id()), "")?;
+    let read = |file| csv::Reader::from_path(file)?.deserialize().collect::<Result<Vec<[f64; 4]>, _>>();
+    let summary = match command {
+        Command::EmptyServer { name } => return empty_server::serve(&mut node, &name),
+        Command::Topic { queries } => serde_json::json!({ "round_trip": time_topic(&mut node, &read(queries)?)? }),
+        Command::Action { queries, name, planner_id } => {
+            let goals = read(queries)?.into_iter().map(|[start_x, start_y, goal_x, goal_y]| Goal {
+                start: pose(start_x, start_y),
+                goal: pose(goal_x, goal_y),
+                planner_id: planner_id.clone(),
+                use_start: true,
+                ..Goal::default()
+            });
+            let real = time_action(&mut node, &name, goals.collect())?;
+            let server = empty_server::Process::start()?;
+            let empty = time_action(
+                &mut node,
+                &server.name,
+                real.iter().map(|timing| empty_server::goal(timing.poses)).collect(),
+            )?;
+            let mean =
+                |timings: &[Timing], of: fn(&Timing) -> f64| timings.iter().map(of).sum::<f64>() / timings.len() as f64;
+            serde_json::json!({
+                "solved": real.len(),
+                "round_trip": mean(&real, |timing| timing.round_trip),
+                "planning": mean(&real, |timing| timing.planning),
+                "empty_round_trip": mean(&empty, |timing| timing.round_trip),
+            })
+        }
+    };
+    println!("{summary}");
+    Ok(())
+}
+
+fn pose(x: f64, y: f64) -> PoseStamped {
+    let mut pose = PoseStamped::default();
+    (pose.header.frame_id, pose.pose.position.x, pose.pose.position.y, pose.pose.orientation.w) =
+        ("map".into(), x, y, 1.0);
+    pose
+}
+
+fn wait<T>(node: &mut r2r::Node, future: impl Future<Output = T>) -> Result<T> {
+    let (mut future, began) = (std::pin::pin!(future), Instant::now());
+    loop {
+        if let Some(output) = future.as_mut().now_or_never() {
+            return Ok(output);
+        }
+        ensure!(began.elapsed() < PATIENCE, "the planner did not answer within {PATIENCE:?}");
+        node.spin_once(Duration::from_millis(100));
+    }
+}
+
+/// Gives discovery time to connect both directions.
+fn settle(node: &mut r2r::Node) {
+    let began = Instant::now();
+    while began.elapsed() < Duration::from_secs(1) {
+        node.spin_once(Duration::from_millis(100));
+    }
+}
+
+/// The timings of the goals that succeeded.
+fn time_action(node: &mut r2r::Node, name: &str, goals: Vec<Goal>) -> Result<Vec<Timing>> {
+    let send_goal =
+        node.create_client::<SendGoal::Service>(&format!("{name}/_action/send_goal"), QosProfile::services_default())?;
+    let get_result = node
+        .create_client::<GetResult::Service>(&format!("{name}/_action/get_result"), QosProfile::services_default())?;
+    wait(node, r2r::Node::is_available(&get_result)?)??;
+    settle(node);
+    let mut timings = Vec::new();
+    for goal in goals {
+        let (goal_id, began) = (UUID { uuid: fastrand::u128(..).to_ne_bytes().into() }, Instant::now());
+        let reply = wait(node, send_goal.request(&SendGoal::Request { goal_id: goal_id.clone(), goal })?)??;
+        ensure!(reply.accepted, "the goal was rejected: is the server active?");
+        let GetResult::Response { status, result } = wait(node, get_result.request(&GetResult::Request { goal_id })?)??;
+        timings.extend((status == SUCCEEDED).then(|| Timing {
+            round_trip: began.elapsed().as_secs_f64() * 1e3,
+            planning: f64::from(result.planning_time.sec) * 1e3 + f64::from(result.planning_time.nanosec) / 1e6,
+            poses: result.path.poses.len(),
+        }));
+    }
+    ensure!(!timings.is_empty(), "no goal succeeded");
+    Ok(timings)
+}
+
+/// The mean time from a goal to its path. The planner must know where to start.
+fn time_topic(node: &mut r2r::Node, queries: &[[f64; 4]]) -> Result<f64> {
+    let goals = node.create_publisher("goal_pose", QosProfile::default())?;
+    let mut paths = node.subscribe::<r2r::nav_msgs::msg::Path>("plan", QosProfile::default())?;
+    wait(node, goals.wait_for_inter_process_subscribers()?)??;
+    settle(node);
+    let began = Instant::now();
+    for &[.., x, y] in queries {
+        goals.publish(&pose(x, y))?;
+        let path = wait(node, paths.next())?.context("the subscription ended")?;
+        ensure!(!path.poses.is_empty(), "there is no path to ({x}, {y})");
+    }
+    Ok(began.elapsed().as_secs_f64() * 1e3 / queries.len() as f64)
+}
