@@ -80,6 +80,7 @@ impl Planner {
         if let Some(kept) = kept {
             route = steadiness::choose(scene, kept, route, &mut notes);
         }
+        check_length(route.cells.len() as f64 * geometry.resolution())?;
         let exit = route.cells[0];
         route.cost -= sources.iter().find(|source| source.cell == exit).map_or(0, |source| source.cost);
 
@@ -188,6 +189,15 @@ impl Stop {
     fn blocked(&self, scene: &Scene) -> String {
         format!("{} is {}", self.describe(scene), self.obstruction(scene))
     }
+}
+
+/// Refuses a path whose poses would fill the memory, as on a map whose resolution is in the wrong unit.
+pub(super) fn check_length(metres: f64) -> Result<(), PlanError> {
+    const LONGEST: f64 = 100_000.0;
+    if metres <= LONGEST {
+        return Ok(());
+    }
+    Err(Failure::BadInput.because(format!("the path would be about {metres:.0} m long; the limit is {LONGEST} m")))
 }
 
 pub(super) fn no_route(scene: &Scene, stops: [Stop; 2], reason: NoRoute) -> PlanError {

@@ -25,7 +25,7 @@ pub use validity::invalid_poses;
 use whole_body::BodyMemory;
 
 use crate::body::{self, Body, End};
-use crate::costmap::{CostView, UNKNOWN};
+use crate::costmap::{CostView, MAX_REACH, UNKNOWN};
 use crate::map::{Cell, Geometry, Point, Pose};
 use crate::path::{self, Ground};
 use crate::search::{AnySearch, FREE_STEP, Limits, Method, StepCosts, Trace};
@@ -100,6 +100,10 @@ impl Planner {
             body: Body::new(costs, settings).map(Body::for_planning),
             limits: Limits::within(settings.max_planning_time, cancelled),
         };
+        if let Some(reach) = scene.body.as_ref().map(Body::reach).filter(|&reach| reach > f64::from(MAX_REACH)) {
+            return Err(Failure::BadInput
+                .because(format!("the footprint reaches {reach:.0} cells from its origin; the limit is {MAX_REACH}")));
+        }
         let legs = self.plan_legs(&scene, request)?;
 
         let (mut poses, mut notes, mut cost) = (Vec::new(), Vec::new(), 0.0);
@@ -131,7 +135,7 @@ impl Planner {
             }
         };
         let stops: Vec<_> = request.places().map(stop).collect();
-        let mut legs = Vec::<Leg>::new();
+        let (mut legs, mut cells) = (Vec::<Leg>::new(), 0);
         for pair in stops.windows(2) {
             let arrival = legs.last().and_then(|leg| leg.poses.last());
             let (from, to) = (Stop { end: arrival.map_or(pair[0].end, |&pose| pose.into()), ..pair[0] }, pair[1]);
@@ -142,6 +146,8 @@ impl Planner {
             if is_steady {
                 self.tours.remember(scene.costs, to.end.position, &leg.route);
             }
+            cells += leg.route.cells.len() - 1;
+            leg::check_length(cells as f64 * geometry.resolution())?;
             legs.push(leg);
         }
         Ok(legs)

@@ -336,6 +336,22 @@ fn a_short_trip_is_as_little_work_on_a_large_map() {
 }
 
 #[test]
+fn work_that_would_fill_the_memory_is_refused() {
+    let map =
+        |resolution| OccupancyGrid::filled(Geometry::new(100, 100, resolution, Pose::new(0.0, 0.0, 0.0)).unwrap(), 0);
+    let error = World::new(map(1e9)).plan(Point::new(1.0, 1.0), Point::new(9e8, 1.0)).unwrap_err();
+    assert!(error.message.ends_with("the limit is 100000 m"), "{error}");
+
+    let via = [1.0, 990.0].map(|x| Point::new(x, 1.0)).repeat(100);
+    let tour = Request { via, ..Request::new(Point::new(1.0, 1.0), Point::new(2.0, 1.0)) };
+    assert_eq!(World::new(map(10.0)).ask(&tour).unwrap_err().failure, Failure::BadInput);
+
+    let mut world = World::new(map(0.01));
+    world.settings.set("footprint", &"[[40, 0], [-0.1, 0.1], [-0.1, -0.1]]".into()).unwrap();
+    assert!(world.plan(Point::new(0.1, 0.1), Point::new(0.5, 0.1)).unwrap_err().message.ends_with("the limit is 1024"));
+}
+
+#[test]
 fn running_out_of_time_and_cancelling_are_named() {
     let mut world = World::new(open(200));
     let request = Request::new(centre(1, 1), centre(190, 190));
