@@ -27,7 +27,8 @@ OPENCV = """
 import cv2, statistics, sys, timeit
 cv2.setNumThreads(1)
 floor = cv2.imread(sys.argv[1], cv2.IMREAD_GRAYSCALE)
-print(1e3 * statistics.median(timeit.repeat(lambda: cv2.distanceTransform(floor, cv2.DIST_L2, cv2.DIST_MASK_PRECISE), number=1)))
+seconds = timeit.repeat(lambda: cv2.distanceTransform(floor, cv2.DIST_L2, cv2.DIST_MASK_PRECISE), number=1)
+print(1e3 * statistics.median(seconds))
 """
 SERVER_PARAMETERS = """
 planner_server: {ros__parameters: {planner_plugins: [GridBased]}}

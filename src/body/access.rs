@@ -1,12 +1,12 @@
 //! Getting between an exact pose and the lattice, and whether a pose can be got to at all.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::f64::consts::TAU;
 
 use super::lattice::{Blocked, HEADINGS, Headings, Lattice, each};
 use super::shape::PIECE_TURN;
 use super::{Body, End, direction, heading, moves, turn_between, turn_on_the_spot};
-use crate::map::{Cell, Point, Pose, Window};
+use crate::map::{Blocks, Cell, Point, Pose, Window};
 
 /// Every cell this near to a pose is tried.
 const NEAR: i32 = 2;
@@ -123,11 +123,11 @@ pub fn leads_out(
     is_passable: impl Fn(Cell) -> bool,
     is_out: impl Fn(Cell, Blocked) -> bool,
 ) -> bool {
-    let mut seen = HashMap::<Cell, Headings>::new();
+    let mut seen = Blocks::<[Headings; 64], 8>::new(lattice.body.costs.geometry().window());
     let mut queue: VecDeque<_> = accesses.iter().map(|access| (access.cell, access.heading)).collect();
     let mut steps = 0;
     while let Some((cell, heading)) = queue.pop_front() {
-        let seen = seen.entry(cell).or_default();
+        let Some(seen) = seen.get(cell, |_| [0; _]).map(|(block, index)| &mut block[index]) else { continue };
         if *seen >> heading & 1 == 1 {
             continue;
         }

@@ -143,9 +143,12 @@ impl<'a, 'b> Manoeuvre<'a, 'b> {
             for backwards in [false, true].into_iter().take(1 + usize::from(node.may_reverse)) {
                 let cell = self.lattice.target(node.cell, heading, backwards);
                 let behind = if backwards { cell } else { node.cell };
-                let is_new = self
-                    .place(cell)
-                    .is_some_and(|place| place.closed[usize::from(node.may_reverse)] >> heading & 1 == 0);
+                // Most neighbours are closed, or wait at a cost that no step from here can beat.
+                let least = node.cost + self.lattice.moves[heading].length as f32;
+                let is_new = self.place(cell).is_some_and(|place| {
+                    let beaten = if place.queued.1 <= least && !node.may_reverse { place.queued.0 } else { 0 };
+                    (place.closed[usize::from(node.may_reverse)] | beaten) >> heading & 1 == 0
+                });
                 let Some(way) = is_new
                     .then(|| if backwards { self.lattice.at(cell) } else { blocked })
                     .filter(|way| way.can_drive(heading))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::obstacles::Obstacles;
 use super::{FREE, INSCRIBED, KeepoutFilter, LETHAL, Terrain, UNKNOWN};
-use crate::map::{Cell, CellSet, OccupancyGrid};
+use crate::map::{Cell, CellSet, OccupancyGrid, Window};
 use crate::settings::Settings;
 
 /// The sources of a costmap's obstacles.
@@ -61,12 +61,8 @@ impl Layers {
     #[inline(always)]
     pub fn read_row(&self, first: Cell, costs: &mut [u8]) {
         self.read_obstacles(first, costs);
-        if self.has_keepout() {
-            for (cost, x) in costs.iter_mut().zip(first.x..) {
-                if self.keepout.contains(Cell::new(x, first.y)) {
-                    *cost = LETHAL;
-                }
-            }
+        for zone in self.keepout.runs_within(Window::new(first, costs.len() as i32, 1)) {
+            costs[(zone.columns.start - first.x) as usize..][..zone.columns.len()].fill(LETHAL);
         }
     }
 
