@@ -29,3 +29,4 @@ pub mod ros;
 pub mod search;
 pub mod settings;
 mod text;
+mod yaml;

@@ -10,9 +10,14 @@ const MAX_BYTES: u64 = 256 << 20;
 
 /// A file's text, in UTF-8 or in the encoding that its byte order mark names.
 pub fn read(path: &Path) -> io::Result<String> {
+    read_under(path, MAX_BYTES)
+}
+
+/// The same, for a kind of file that is never as large as `limit`.
+pub fn read_under(path: &Path, limit: u64) -> io::Result<String> {
     let mut bytes = Vec::new();
-    if std::fs::File::open(path)?.take(MAX_BYTES).read_to_end(&mut bytes)? as u64 == MAX_BYTES {
-        return Err(io::Error::other(format!("a text file must be under {} MiB", MAX_BYTES >> 20)));
+    if std::fs::File::open(path)?.take(limit).read_to_end(&mut bytes)? as u64 == limit {
+        return Err(io::Error::other(format!("the file must be under {}", indicatif::BinaryBytes(limit))));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

@@ -4,13 +4,14 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use image::{DynamicImage, ImageDecoder, ImageReader};
-use yaml_serde::Value;
 
 use super::{Geometry, MapError, OccupancyGrid, Pose, moving_ai};
-use crate::text;
+use crate::{text, yaml};
 
 /// The grey that `map_saver` writes for unexplored cells.
 const SAVER_UNKNOWN: u8 = 205;
+/// No image is packed tighter than a PNG of one bit a cell, deflated at that method's best ratio.
+const MAX_CELLS_PER_BYTE: u64 = 8 * 1032;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -46,7 +47,7 @@ impl OccupancyGrid {
 
 impl Description {
     fn read(path: &Path) -> Result<Self, Box<dyn Error>> {
-        let yaml: Value = yaml_serde::from_str(&text::read(path)?)?;
+        let yaml = yaml::read(path)?;
         let field = |key: &str| yaml.get(key).ok_or_else(|| format!("the key `{key}` is missing"));
         let word = |key: &str| field(key).map(text::from_yaml);
         let number = |key: &str| finite(key, &word(key)?);
@@ -96,6 +97,10 @@ impl Description {
         let decoder = reader.into_decoder()?;
         let (width, height) = decoder.dimensions();
         let geometry = Geometry::new(width as usize, height as usize, self.resolution, self.origin)?;
+        // The decoder sets memory aside for all that the header claims, before it reads any data.
+        if u64::from(width) * u64::from(height) / MAX_CELLS_PER_BYTE > self.image.metadata()?.len() {
+            return Err(format!("the image is cut off: the file is too short for {width} x {height} cells").into());
+        }
         let image =
             DynamicImage::from_decoder(decoder).map_err(|error| format!("the image is cut off or damaged: {error}"))?;
 

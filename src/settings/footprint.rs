@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use super::value::Field;
 use super::{Settings, Value};
 use crate::map::{Point, closest_on_segment};
+use crate::yaml;
 
 const MAX_CORNERS: usize = 256;
 const MAX_EXTENT: f64 = 50.0;
@@ -53,7 +54,7 @@ impl Field for Footprint {
     }
 
     fn from_value(value: &Value) -> Option<Self> {
-        let corners: Option<Vec<[f64; 2]>> = yaml_serde::from_str(&value.to_string()).ok()?;
+        let corners: Option<Vec<[f64; 2]>> = yaml::parse(&value.to_string()).and_then(yaml_serde::from_value).ok()?;
         Self::new(corners.into_iter().flatten().map(Point::from).collect())
     }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use yaml_serde::Value as Yaml;
 
 use super::{SettingsError, Value};
-use crate::text;
+use crate::{text, yaml};
 
 const PARAMETERS_KEY: &str = "ros__parameters";
 
@@ -31,7 +31,7 @@ impl ParameterFile {
     /// If it is missing, is not YAML, or has values outside any `ros__parameters`.
     pub fn read(path: &Path) -> Result<Self, SettingsError> {
         let read = || -> Result<Self, Box<dyn Error>> {
-            let mut yaml: Yaml = yaml_serde::from_str(&text::read(path)?)?;
+            let mut yaml = yaml::read(path)?;
             yaml.apply_merge()?;
             let mut file = Self::default();
             file.add_sections("", &yaml)?;

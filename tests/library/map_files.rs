@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use astar_planner::map::{Cell, OccupancyGrid, Point};
+use astar_planner::settings::ParameterFile;
 use image::{DynamicImage, GrayAlphaImage, GrayImage};
 use tempfile::TempDir;
 
@@ -50,7 +51,7 @@ fn other_spellings_give_the_same_grid() {
     let texts = [
         YAML.replace('\n', "\r\n"),
         YAML.replace('\n', "\r"),
-        format!("\u{feff}# Plan d'\u{e9}tage\n---\n{YAML}mode: TRINARY\nextra: 1\n\n"),
+        format!("\u{feff}# Plan d'\u{e9}tage\n---\n{YAML}mode: TRINARY\nextra: !tag 1\n\n"),
         YAML.lines().rev().collect::<Vec<_>>().join("\n"),
         YAML.replace("0.05", "\"5e-2\"").replace("map.pgm", "'./map.pgm'").replace("negate: 0", "negate: False"),
         YAML.replace("[1.0, -2.0, 0.0]", "\n  - 1\n  - -2.\n  - 0"),
@@ -98,7 +99,7 @@ fn modes_negation_and_transparency_follow_map_server() {
 
 #[test]
 fn broken_files_are_named_with_the_cause_on_one_line() {
-    let cases: [(String, &[u8], &str, &str); 13] = [
+    let cases: [(String, &[u8], &str, &str); 14] = [
         (YAML.replace("resolution: 0.05\n", ""), PGM, "map.yaml", "`resolution` is missing"),
         (YAML.replace("0.05", ".nan"), PGM, "map.yaml", "`resolution` needs a finite number"),
         (YAML.replace("0.05", "0,05"), PGM, "map.yaml", "not `0,05`"),
@@ -111,11 +112,32 @@ fn broken_files_are_named_with_the_cause_on_one_line() {
         (YAML.replace("map.pgm", "gone.pgm"), PGM, "gone.pgm", "No such file"),
         (YAML.into(), &PGM[..14], "map.pgm", "cut off"),
         (YAML.into(), b"P5 100000 100000 255\n", "map.pgm", "32767"),
+        (YAML.into(), b"P5 30000 30000 255\n", "map.pgm", "too short"),
         (YAML.into(), b"hello", "map.pgm", "magic"),
     ];
     for (yaml, image, file, cause) in cases {
         let error = load(yaml, image).unwrap_err();
         assert!(error.contains(file) && error.contains(cause) && !error.contains('\n'), "{error}");
+    }
+}
+
+#[test]
+fn yaml_that_would_take_all_the_memory_or_time_is_refused() {
+    let many = |text: &str| text.repeat(20_000);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (yaml, cause) in [
+        (format!("a: &a [{}]\nb: [{}]", many("1,"), many("*a,")), "16 MiB"),
+        (format!("a: &a {}\nb: !tag [{}]", many("x"), many("*a,")), "16 MiB"),
+        (format!("? {}\n: {{{}}}", many("k"), many("a: 1,")), "16 MiB"),
+        (many("["), "2000 brackets"),
+        (many("- "), "recursion"),
+        ("a: &a [*a]".into(), "recursion"),
+        (many("# a long comment\n"), "256.00 KiB"),
+    ] {
+        std::fs::write(&file, &yaml).unwrap();
+        for error in [load(&yaml, PGM).unwrap_err(), ParameterFile::read(file.path()).unwrap_err().to_string()] {
+            assert!(error.contains(cause), "{error}");
+        }
     }
 }
 
