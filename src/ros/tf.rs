@@ -20,6 +20,8 @@ use crate::map::Pose;
 
 const HISTORY: Duration = Duration::from_secs(10);
 const QUEUE: usize = 100;
+/// Frames are never forgotten, and a tracker may name a new one for each thing that it sees.
+const MAX_FRAMES: usize = 10_000;
 /// How far tf2 lets a rotation's squared norm differ from 1.
 const NORM_TOLERANCE: f64 = 0.01;
 
@@ -124,6 +126,7 @@ impl Tree {
     fn receive(&mut self, message: &TFMessage, is_static: bool) {
         for link in &message.transforms {
             if let Err(error) = self.insert(link, is_static)
+                && self.refused.len() < MAX_FRAMES
                 && self.refused.insert(link.child_frame_id.clone())
             {
                 let (parent, child) = (&link.header.frame_id, &link.child_frame_id);
@@ -146,7 +149,14 @@ impl Tree {
 
         // As in tf2, a frame may change its parent or its topic.
         let kind = (parent.to_owned(), is_static);
-        if self.links.insert(child.to_owned(), kind.clone()).is_some_and(|old| old != kind) {
+        if self.links.get(child) != Some(&kind) {
+            let mut ancestors = std::iter::successors(Some(parent), |frame| Some(self.links.get(*frame)?.0.as_str()));
+            ensure!(!ancestors.any(|frame| frame == child), "it would close a loop");
+            ensure!(
+                self.links.len() < MAX_FRAMES || self.links.contains_key(child),
+                "TF has {MAX_FRAMES} frames already"
+            );
+            self.links.insert(child.to_owned(), kind);
             self.registry.remove_frame(child);
         }
         Ok(self.registry.add_transform(transform)?)

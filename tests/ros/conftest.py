@@ -9,6 +9,7 @@ import struct
 
 import pytest
 import rclpy
+from grids import message
 from harness import Client, Planner
 from isolation import use_private_domain
 from nav2_stack import Stack
@@ -17,7 +18,8 @@ CLONE_NEWNET = 0x40000000
 SIOCSIFFLAGS = 0x8914
 IFF_UP = 1
 
-namespaces = (f"/test{number}" for number in itertools.count())
+# Shared memory crosses network namespaces, so two runs on one machine may meet in a domain.
+namespaces = (f"/test{os.getpid()}_{number}" for number in itertools.count())
 
 
 def leave_the_network():
@@ -66,3 +68,21 @@ def start(client, tmp_path):
 @pytest.fixture
 def stack(client, start, tmp_path):
     return Stack(client, start, tmp_path)
+
+
+@pytest.fixture(params=["planner_node", "planner_server"])
+def serve(request, client, start):
+    """Start each of the nodes on a map, with no robot."""
+
+    def serve(cells, use_sim_time=False, **settings):
+        if request.param == "planner_server":
+            stack, costmap = request.getfixturevalue("stack"), {"static_layer": {"subscribe_to_updates": True}}
+            # rcl cannot read an empty mapping.
+            return stack.bring_up(
+                settings and {"GridBased": settings}, costmap, cells, robot=None, use_sim_time=use_sim_time
+            )
+        planner = start(use_sim_time=use_sim_time, **settings)
+        client.set_map(message(cells))
+        return planner
+
+    return serve

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import math
 import os
+import re
 import signal
 import subprocess
 import time
@@ -75,6 +76,10 @@ class Planner:
     def lines(self, text):
         return [line for line in self.log.splitlines() if text in line]
 
+    def memory(self):
+        """Its own resident memory in MiB, without libraries and DDS's shared segments."""
+        return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) / 1024
+
     def stop(self, how=signal.SIGINT):
         """Signal the whole process group, as a terminal does, and return the exit status."""
         if self.process.poll() is None:
@@ -90,7 +95,7 @@ class Planner:
 class Client:
     def __init__(self, namespace):
         self.namespace = namespace
-        self.node = rclpy.create_node("client", namespace=namespace)
+        self.node = rclpy.create_node("client", namespace=namespace, start_parameter_services=False)
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
         self.publishers = {}

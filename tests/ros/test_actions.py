@@ -18,18 +18,6 @@ SLOW = {"algorithm": "dijkstra", "max_planning_time": 600.0}
 FAR, NEAR = [(199, 199), (1, 1)], [(2, 2), (1, 1)]
 
 
-@pytest.fixture(params=["planner_node", "planner_server"])
-def serve(request, client, start):
-    def serve(cells, **settings):
-        if request.param == "planner_server":
-            return request.getfixturevalue("stack").bring_up({"GridBased": settings}, cells=cells, robot=None)
-        planner = start(**settings)
-        client.set_map(message(cells))
-        return planner
-
-    return serve
-
-
 def endpoint(client, name):
     return f"{client.action_prefix}compute_path_to_pose/_action/{name}"
 

@@ -2,8 +2,6 @@
 
 import array
 import math
-import pathlib
-import re
 
 import numpy as np
 import pytest
@@ -186,18 +184,14 @@ def test_a_polygon_is_planned_for_and_checked_with_its_heading(client, stack):
 
 
 def test_maps_and_scans_do_not_pile_up_while_the_worker_is_busy(client, stack):
-    def resident_mib():
-        status = pathlib.Path(f"/proc/{server.process.pid}/status").read_text()
-        return int(re.search(r"RssAnon:\s*(\d+)", status)[1]) / 1024
-
     # The goal waits for its frame, which, unlike a search, takes no memory.
     server = stack.bring_up(costmap={"transform_tolerance": 600.0})
     client.result(client.submit((3, 3, 0, "late")))
-    before = resident_mib()
+    before = server.memory()
     for number in range(200):
         client.send("map", message(np.full((500, 500), number % 50)), LATCHED)
         client.send("scan", LaserScan(ranges=array.array("f", bytes(80_000))), qos_profile_sensor_data)
         stack.state()
-    assert resident_mib() - before < 12
+    assert server.memory() - before < 12
     client.set_transform("map", "late", 0, 0, static=True)
     client.wait(lambda: stack.costmap().metadata.size_x == 500)

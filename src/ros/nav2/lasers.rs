@@ -197,7 +197,7 @@ fn place(scan: &LaserScan, source: &Source, tf: &Tf, frame: &str) -> Result<Scan
         origin: sensor.translation.vector.into(),
         first_angle: scan.angle_min.into(),
         angle_step: scan.angle_increment.into(),
-        valid: scan.range_min..scan.range_max,
+        valid: scan.range_min.max(0.0)..scan.range_max,
         ranges: scan.ranges.clone(),
     })
 }
