@@ -49,6 +49,7 @@ fn main() -> Result<()> {
         Command::EmptyServer { name } => return empty_server::serve(&mut node, &name),
         Command::Topic { queries } => serde_json::json!({ "round_trip": time_topic(&mut node, &read(queries)?)? }),
         Command::Action { queries, name, planner_id } => {
+            #[allow(clippy::needless_update, reason = "later distributions have more fields")]
             let goals = read(queries)?.into_iter().map(|[start_x, start_y, goal_x, goal_y]| Goal {
                 start: pose(start_x, start_y),
                 goal: pose(goal_x, goal_y),
@@ -56,19 +57,19 @@ fn main() -> Result<()> {
                 use_start: true,
                 ..Goal::default()
             });
-            let real = time_action(&mut node, &name, goals.collect())?;
+            let answers = time_action(&mut node, &name, goals.collect())?;
             let server = empty_server::Process::start()?;
             let empty = time_action(
                 &mut node,
                 &server.name,
-                real.iter().map(|timing| empty_server::goal(timing.poses)).collect(),
+                answers.iter().map(|timing| empty_server::goal(timing.poses)).collect(),
             )?;
             let mean =
                 |timings: &[Timing], of: fn(&Timing) -> f64| timings.iter().map(of).sum::<f64>() / timings.len() as f64;
             serde_json::json!({
-                "solved": real.len(),
-                "round_trip": mean(&real, |timing| timing.round_trip),
-                "planning": mean(&real, |timing| timing.planning),
+                "solved": answers.len(),
+                "round_trip": mean(&answers, |timing| timing.round_trip),
+                "planning": mean(&answers, |timing| timing.planning),
                 "empty_round_trip": mean(&empty, |timing| timing.round_trip),
             })
         }
