@@ -5,7 +5,7 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 use super::store::{SIDE, STRIDE, Tile};
 use super::uniform;
 use super::wave::Wave;
-use crate::costmap::CostView;
+use crate::costmap::{CostView, MAX_GRADED};
 use crate::map::Cell;
 use crate::search::{Query, Route, Source, UNREACHED};
 
@@ -120,18 +120,34 @@ impl<'a> CostField<'a> {
     fn walk_back(&mut self, tile: Tile, trail: &mut Trail) -> bool {
         self.settle(tile);
         let (steps, first) = (&trail.query.steps, trail.tip);
-        let least_step = steps.uniform(0).0;
+        let (bytes, geometry) = (self.costs.costs(), self.costs.geometry());
+        let graded = |cell: Cell| bytes.get(geometry.index(cell)).map_or(0, |&cost| cost.min(MAX_GRADED));
         loop {
             let (Source { cell, cost }, (x, y)) = (trail.tip, tile.place_of(trail.tip.cell));
-            let leads_here = |&(dx, dy): &(i32, i32)| {
-                let before =
-                    *self.rows.get(y.wrapping_add_signed(dy as isize))?.get(x.wrapping_add_signed(dx as isize))?;
-                let fits = before + least_step <= cost && steps.step(self.costs, cell, (dx, dy)) == Some(cost - before);
-                fits.then_some(Source { cell: cell.offset((dx, dy)), cost: before })
+            let neighbour = |direction: usize| {
+                let (dx, dy) = Cell::STEPS[direction];
+                // Off the tile, the cell stands in for its neighbour, and its own cost never fits.
+                let (dx, dy) = if ((x as i32 + dx) | (y as i32 + dy)) & !STRIDE == 0 { (dx, dy) } else { (0, 0) };
+                Source {
+                    cell: cell.offset((dx, dy)),
+                    cost: self.rows[(y as i32 + dy) as usize % SIDE][(x as i32 + dx) as usize % SIDE],
+                }
             };
-            let Some(next) =
-                steps.directions().iter().filter_map(leads_here).min_by_key(|next| trail.off_line(next.cell))
-            else {
+            // Which way the cost came cannot be predicted, so all are tried without a branch. Corners come after.
+            let fits = |direction: usize| {
+                let (before, half) =
+                    (neighbour(direction), if direction < 4 { steps.straight } else { steps.diagonal });
+                u32::from(before.cost + half.at(graded(before.cell)) + half.at(graded(cell)) == cost) << direction
+            };
+            let mut fitting = (0..Cell::STEPS.len()).map(fits).sum::<u32>();
+            let candidates = std::iter::from_fn(|| {
+                let direction = (fitting != 0).then(|| fitting.trailing_zeros() as usize)?;
+                fitting &= fitting - 1;
+                Some(direction)
+            });
+            let allowed =
+                candidates.filter(|&direction| steps.step(self.costs, cell, Cell::STEPS[direction]).is_some());
+            let Some(next) = allowed.map(neighbour).min_by_key(|next| trail.off_line(next.cell)) else {
                 return trail.tip != first;
             };
             trail.cells.push(next.cell);
