@@ -112,6 +112,7 @@ def time_server(node: Node, folder: Path, queries: Path) -> None:
         whole, planning, empty = (means[key] for key in ("round_trip", "planning", "empty_round_trip"))
         parts = f"{planning:.2f} planning, {empty:.2f} for an empty server, {whole - planning - empty:.2f} beyond those"
         row("Goal to result through the action", f"{whole:.2f} ms: {parts}")
+        row("The slowest acknowledgement among those", f"{means['slowest_acknowledgement']:.1f} ms")
         pages = int(Path(f"/proc/{server}/statm").read_text().split()[1])
         row("`planner_server` resident memory afterwards", f"{pages * os.sysconf('SC_PAGE_SIZE') / 2**20:.0f} MiB")
         before = cpu_seconds(server)

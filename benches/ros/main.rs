@@ -36,6 +36,7 @@ enum Command {
 
 /// One answer, in milliseconds.
 struct Timing {
+    acknowledgement: f64,
     round_trip: f64,
     planning: f64,
     poses: usize,
@@ -68,6 +69,7 @@ fn main() -> Result<()> {
                 |timings: &[Timing], of: fn(&Timing) -> f64| timings.iter().map(of).sum::<f64>() / timings.len() as f64;
             serde_json::json!({
                 "solved": answers.len(),
+            "slowest_acknowledgement": answers.iter().map(|timing| timing.acknowledgement).fold(0.0, f64::max),
                 "round_trip": mean(&answers, |timing| timing.round_trip),
                 "planning": mean(&answers, |timing| timing.planning),
                 "empty_round_trip": mean(&empty, |timing| timing.round_trip),
@@ -116,9 +118,11 @@ fn time_action(node: &mut r2r::Node, name: &str, goals: Vec<Goal>) -> Result<Vec
     for goal in goals {
         let (goal_id, began) = (UUID { uuid: fastrand::u128(..).to_ne_bytes().into() }, Instant::now());
         let reply = wait(node, send_goal.request(&SendGoal::Request { goal_id: goal_id.clone(), goal })?)??;
+        let acknowledgement = began.elapsed().as_secs_f64() * 1e3;
         ensure!(reply.accepted, "the goal was rejected: is the server active?");
         let GetResult::Response { status, result } = wait(node, get_result.request(&GetResult::Request { goal_id })?)??;
         timings.extend((status == SUCCEEDED).then(|| Timing {
+            acknowledgement,
             round_trip: began.elapsed().as_secs_f64() * 1e3,
             planning: f64::from(result.planning_time.sec) * 1e3 + f64::from(result.planning_time.nanosec) / 1e6,
             poses: result.path.poses.len(),

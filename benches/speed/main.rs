@@ -26,11 +26,12 @@ fn main() {
         return costmaps::export(folder.as_ref());
     }
     for (name, table) in [
-        ("plans", plans::table as fn(&Filter)),
+        // First, before the allocator holds memory that would hide the maps'.
+        ("scale", costmaps::scale_table as fn(&Filter)),
+        ("plans", plans::table),
         ("classic", classic::table),
         ("body", body::table),
         ("hard", hard_cases::table),
-        ("scale", costmaps::scale_table),
     ] {
         if filter.0.first().is_none_or(|wanted| name.contains(wanted)) {
             println!("\n## {name}\n");
