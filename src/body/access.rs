@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::f64::consts::TAU;
 
-use super::lattice::{Blocked, HEADINGS, Headings, Lattice, each};
+use super::lattice::{Blocked, HEADINGS, Headings, Lattice};
 use super::shape::PIECE_TURN;
 use super::{Body, End, direction, heading, moves, turn_between, turn_on_the_spot};
-use crate::map::{Blocks, Cell, Point, Pose, Window};
+use crate::map::{Blocks, Cell, Point, Pose, Window, set_bits};
 
 /// Every cell this near to a pose is tried.
 const NEAR: i32 = 2;
@@ -138,7 +138,7 @@ pub fn leads_out(
         if steps > budget || is_out(cell, blocked) {
             return true;
         }
-        for heading in each(lattice.useful(cell, arc)) {
+        for heading in set_bits(lattice.useful(cell, arc)) {
             for &backwards in gears {
                 let target = lattice.target(cell, heading, backwards);
                 if is_passable(target) && if backwards { lattice.at(target) } else { blocked }.can_drive(heading) {

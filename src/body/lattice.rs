@@ -33,15 +33,6 @@ fn influence(body: &Body) -> f64 {
     body.shape.radius + body.margin_with(ROOMS.len() - 1) + LONGEST_MOVE
 }
 
-/// The indices of the set bits.
-pub fn each(mut headings: Headings) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (headings != 0).then(|| headings.trailing_zeros() as usize)?;
-        headings &= headings - 1;
-        Some(lowest)
-    })
-}
-
 /// What walls forbid at one cell, for each degree of room.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Blocked {

@@ -8,10 +8,10 @@ use std::collections::BinaryHeap;
 use std::f64::consts::TAU;
 
 use super::access::Access;
-use super::lattice::{Blocked, HEADINGS, Headings, Lattice, each};
+use super::lattice::{Blocked, HEADINGS, Headings, Lattice};
 use super::{ROOMS, turn_between, turn_on_the_spot};
 use crate::costmap::MAX_GRADED;
-use crate::map::{Blocks, Cell, Pose, Window};
+use crate::map::{Blocks, Cell, Pose, Window, set_bits};
 use crate::search::{CostField, FREE_STEP, Limits, NoRoute, StepCosts, UNREACHED};
 
 /// Trusting the 2D costs a little too much saves most of the expansions.
@@ -139,7 +139,7 @@ impl<'a, 'b> Manoeuvre<'a, 'b> {
         }
         *closed |= arc;
 
-        for heading in each(self.lattice.useful(node.cell, arc)) {
+        for heading in set_bits(self.lattice.useful(node.cell, arc)) {
             for backwards in [false, true].into_iter().take(1 + usize::from(node.may_reverse)) {
                 let cell = self.lattice.target(node.cell, heading, backwards);
                 let behind = if backwards { cell } else { node.cell };

@@ -129,3 +129,14 @@ fn next_bit(words: &[u64], from: usize, wanted: bool) -> Option<usize> {
         (matches != 0).then(|| index * WORD + matches.trailing_zeros() as usize)
     })
 }
+
+/// The indices of a word's set bits, the lowest first.
+#[inline]
+pub(crate) fn set_bits(word: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut word = word.into();
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(lowest)
+    })
+}

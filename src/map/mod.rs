@@ -10,6 +10,7 @@ mod moving_ai;
 mod plane;
 
 pub(crate) use blocks::Blocks;
+pub(crate) use cell_set::set_bits;
 pub use cell_set::{CellSet, Run};
 pub use demo::{DEMO_GOAL, DEMO_START};
 pub use geometry::{Cell, Geometry, MAX_SIDE, Point, Pose, Vector, Window};

@@ -137,3 +137,20 @@ fn cancelling_stops_a_search_under_way() {
     assert_eq!(search.search(CostView::new(&geometry, &bytes), &query, limits), Err(NoRoute::Cancelled));
     assert!((1..400).contains(&search.tiles_touched()));
 }
+
+#[test]
+fn open_ground_is_crossed_without_sweeping_all_the_tiles_of_equal_key() {
+    let (geometry, mut search) = (geometry(3000, 3000), TileSearch::default());
+    let mut bytes = vec![0; geometry.window().area()];
+    let query = query(&Settings::default(), Cell::new(20, 20), Cell::new(2980, 1500));
+    // The cheapest routes cover 10,000 tiles, and one of them crosses about 300.
+    search.search(CostView::new(&geometry, &bytes), &query, Limits::NONE).unwrap();
+    assert!(search.tiles_touched() < 1000, "{}", search.tiles_touched());
+
+    // The same when the way first leads round a wall.
+    for cell in Window::new(Cell::new(40, 0), 2, 100).cells() {
+        bytes[geometry.index(cell)] = 254;
+    }
+    search.search(CostView::new(&geometry, &bytes), &query, Limits::NONE).unwrap();
+    assert!(search.tiles_touched() < 1500, "{}", search.tiles_touched());
+}

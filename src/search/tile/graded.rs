@@ -3,7 +3,9 @@
 use fearless_simd::{Simd, prelude::*, u8x64, u32x16};
 
 use super::store::SIDE;
+use super::uniform::lanes;
 use crate::costmap::{MAX_GRADED, UNKNOWN};
+use crate::map::Cell;
 use crate::search::steps::SLOPE_BITS;
 use crate::search::{StepCosts, UNREACHED};
 
@@ -25,57 +27,86 @@ struct Gap<S: Simd> {
 pub struct Workspace<S: Simd> {
     /// The same costs by row and by column.
     pub lines: [Lines<S>; 2],
-    gaps: [[Gap<S>; LAST]; 2],
+    /// After each line. The last is always blocked, since it leads off the tile.
+    gaps: [[Gap<S>; SIDE]; 2],
 }
 
 impl<S: Simd> Workspace<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
         let unreached = u32x16::splat(simd, UNREACHED);
-        Self { lines: [[unreached; SIDE]; 2], gaps: [[Gap { straight: unreached, diagonal: [unreached; 2] }; LAST]; 2] }
+        Self { lines: [[unreached; SIDE]; 2], gaps: [[Gap { straight: unreached, diagonal: [unreached; 2] }; SIDE]; 2] }
     }
 
-    /// Spreads costs from the `sources` (column, row, cost), and from those `edges` whose bits are set in
-    /// `entries`, until no step lowers any.
+    /// Begins a tile with the costs along its edges and those of any `sources` in it (column, row, cost).
+    /// The first sweep will go from row to row if `axis` is 0.
     #[inline(always)]
-    pub fn settle(
+    pub fn seed(
         &mut self,
         simd: S,
-        steps: &StepCosts,
-        costs: [u8x64<S>; 4],
-        (edges, entries): (&[u32x16<S>; 4], u8),
+        axis: usize,
+        edges: &[u32x16<S>; 4],
         sources: impl Iterator<Item = (usize, usize, u32)>,
     ) {
-        self.weigh(simd, steps, costs);
-        let mut axis = usize::from(entries.trailing_zeros() >= 2);
-        self.lines[axis] = [u32x16::splat(simd, UNREACHED); SIDE];
-        let mut inner_source = false;
+        let (lines, is_first, is_last) =
+            (&mut self.lines[axis], lanes(simd).simd_eq(0), lanes(simd).simd_eq(LAST as u32));
+        let (low, high) = (edges[2 - 2 * axis].as_slice(), edges[3 - 2 * axis].as_slice());
+        for (index, line) in lines.iter_mut().enumerate() {
+            let inner = is_first.select(u32x16::splat(simd, low[index]), u32x16::splat(simd, UNREACHED));
+            *line = is_last.select(u32x16::splat(simd, high[index]), inner);
+        }
+        (lines[0], lines[LAST]) = (lines[0].min(edges[2 * axis]), lines[LAST].min(edges[2 * axis + 1]));
         for (x, y, cost) in sources {
             let (vector, lane) = if axis == 0 { (y, x) } else { (x, y) };
-            let held = &mut self.lines[axis][vector].as_mut_slice()[lane];
+            let held = &mut lines[vector].as_mut_slice()[lane];
             *held = cost.min(*held);
-            inner_source = true;
         }
+    }
+
+    /// Spreads the seeds until no step lowers any cost, or until the `wanted` cell (column, row, cost) has its cost.
+    #[inline(always)]
+    pub fn spread(&mut self, simd: S, mut axis: usize, wanted: Option<(usize, usize, u32)>) {
         for pass in 0.. {
-            let (lines, gaps) = (&mut self.lines[axis], &self.gaps[axis]);
-            let entries = if pass < 2 { entries >> (2 * axis) & 0b11 } else { 0 };
-            if entries & 0b01 != 0 {
-                lines[0] = lines[0].min(edges[2 * axis]);
-            }
-            if entries & 0b10 != 0 {
-                lines[LAST] = lines[LAST].min(edges[2 * axis + 1]);
-            }
-            let changed = match entries {
-                0b01 if pass == 0 && !inner_source => sweep::<S, true, false>(simd, lines, gaps),
-                0b10 if pass == 0 && !inner_source => sweep::<S, false, true>(simd, lines, gaps),
-                _ => sweep::<S, true, true>(simd, lines, gaps),
-            };
-            if !changed && pass > 0 && entries == 0 {
+            if !sweep(simd, &mut self.lines[axis], &self.gaps[axis]) && pass > 0 {
                 return;
             }
             self.lines[axis ^ 1] = transpose(self.lines[axis]);
             axis ^= 1;
+            if wanted.is_some_and(|(x, y, cost)| self.cost(x, y) <= cost) {
+                return;
+            }
         }
+    }
+
+    /// The cost so far of the cell in a column and row, which wrap round.
+    #[inline(always)]
+    pub fn cost(&self, x: usize, y: usize) -> u32 {
+        self.lines[0][y % SIDE].as_slice()[x % SIDE]
+    }
+
+    /// One bit for each of [`Cell::STEPS`] that leads from a cell to a neighbour whose cost explains its own.
+    #[inline(always)]
+    pub fn ways_back(&self, x: usize, y: usize) -> u32 {
+        let mut ways = 0;
+        // Which way the cost came cannot be predicted, so all are tried without a branch.
+        for (direction, (dx, dy)) in Cell::STEPS.into_iter().enumerate() {
+            let (next_x, next_y) = (x.wrapping_add_signed(dx as isize), y.wrapping_add_signed(dy as isize));
+            let gap = if dy == 0 {
+                &self.gaps[1][if dx > 0 { x } else { next_x } % SIDE]
+            } else {
+                &self.gaps[0][if dy > 0 { y } else { next_y } % SIDE]
+            };
+            let step = match (dx, dy) {
+                (_, 0) => gap.straight.as_slice()[y % SIDE],
+                (0, _) => gap.straight.as_slice()[x % SIDE],
+                _ => {
+                    gap.diagonal[usize::from(dy < 0)].as_slice()[x % SIDE]
+                        + gap.diagonal[usize::from(dy > 0)].as_slice()[next_x % SIDE]
+                }
+            };
+            ways |= u32::from((next_x < SIDE) & (self.cost(next_x, next_y) + step == self.cost(x, y))) << direction;
+        }
+        ways
     }
 
     /// The settled costs along the four edges.
@@ -84,17 +115,22 @@ impl<S: Simd> Workspace<S> {
         [self.lines[0][0], self.lines[0][LAST], self.lines[1][0], self.lines[1][LAST]]
     }
 
+    /// Works out what the steps in a tile cost, from its cells' own costs.
     #[inline(always)]
-    fn weigh(&mut self, simd: S, steps: &StepCosts, mut quarters: [u8x64<S>; 4]) {
+    pub fn weigh(&mut self, simd: S, steps: &StepCosts, mut quarters: [u8x64<S>; 4]) {
         for costs in &mut quarters {
             *costs = costs.simd_eq(UNKNOWN).select(u8x64::splat(simd, steps.unknown), *costs);
         }
         let unreached = u32x16::splat(simd, UNREACHED);
-        for gaps in &mut self.gaps {
-            let mut graded = [[0; SIDE]; SIDE];
-            for (quarter, bytes) in quarters.iter().zip(graded.as_flattened_mut().chunks_exact_mut(64)) {
+        let mut graded = [[0; SIDE * SIDE]; 2];
+        for graded in &mut graded {
+            for (quarter, bytes) in quarters.iter().zip(graded.chunks_exact_mut(64)) {
                 quarter.store_slice(bytes);
             }
+            quarters = transpose(quarters);
+        }
+        for (gaps, graded) in self.gaps.iter_mut().zip(&graded) {
+            let graded = graded.as_chunks().0;
             let mut lower = Shares::new(simd, steps, &graded[0]);
             for (gap, line) in gaps.iter_mut().zip(&graded[1..]) {
                 let upper = Shares::new(simd, steps, line);
@@ -103,7 +139,6 @@ impl<S: Simd> Workspace<S> {
                 gap.diagonal = [blocked.select(unreached, lower.diagonal), blocked.select(unreached, upper.diagonal)];
                 lower = upper;
             }
-            quarters = transpose(quarters);
         }
     }
 }
@@ -136,16 +171,12 @@ impl<S: Simd> Shares<S> {
 /// The two directions run side by side to hide each other's latency. What one misses of the other's
 /// gains is a route that turns back, which a step along the line beats.
 #[inline(always)]
-fn sweep<S: Simd, const UP: bool, const DOWN: bool>(simd: S, lines: &mut Lines<S>, gaps: &[Gap<S>; LAST]) -> bool {
+fn sweep<S: Simd>(simd: S, lines: &mut Lines<S>, gaps: &[Gap<S>; SIDE]) -> bool {
     let mut changes = u32x16::splat(simd, 0);
     let (mut rising, mut falling) = (lines[0], lines[LAST]);
     for step in 0..LAST {
-        if UP {
-            rising = relax(rising, &gaps[step], 0, &mut lines[step + 1], &mut changes);
-        }
-        if DOWN {
-            falling = relax(falling, &gaps[LAST - 1 - step], 1, &mut lines[LAST - 1 - step], &mut changes);
-        }
+        rising = relax(rising, &gaps[step], 0, &mut lines[step + 1], &mut changes);
+        falling = relax(falling, &gaps[LAST - 1 - step], 1, &mut lines[LAST - 1 - step], &mut changes);
     }
     !changes.simd_eq(0).all_true()
 }

@@ -5,16 +5,18 @@
 
 #![expect(clippy::inline_always, reason = "code gets the dispatched vector instructions only if it is inlined")]
 
+mod dive;
+mod field;
 mod graded;
 mod queue;
-mod read_back;
+mod route;
 mod store;
 mod uniform;
 mod wave;
 
 use fearless_simd::{Level, Simd, dispatch};
+pub use field::CostField;
 use graded::Workspace;
-pub use read_back::CostField;
 use store::Tile;
 use wave::Wave;
 
@@ -125,7 +127,7 @@ impl TileSearch {
             }
             probing = false;
         }
-        Ok(self.forward.field(self.level, costs).route().map_or(Ending::SourcesSealed, Ending::Found))
+        Ok(route::read_back(simd, &mut workspace, &self.forward, costs).map_or(Ending::SourcesSealed, Ending::Found))
     }
 
     /// After [`NoRoute::Disconnected`] on the same costs, drops the goals that the search has shown to be out of reach too.
@@ -165,7 +167,7 @@ impl TileSearch {
         }
         for tile in wave.store.tiles() {
             let corner = tile.window().min;
-            for (row, y) in wave.settle(self.level, costs, tile).iter().zip(0..) {
+            for (row, y) in wave.rows(self.level, costs, tile).iter().zip(0..) {
                 let is_closed = |x: i32| row[x as usize] + steps.lower_bound(corner.offset((x, y)), *goal) < bound;
                 let bits = (0..row.len() as i32).fold(0, |bits, x| bits | u64::from(is_closed(x)) << x);
                 if bits != 0 {

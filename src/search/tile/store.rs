@@ -18,6 +18,8 @@ pub const STRIDE: i32 = SQUARE_STRIDE;
 
 /// Slots that are kept between searches whatever their size: 1 MiB or so.
 const SLOTS_KEPT: usize = 1 << 13;
+/// Blank slots are made this many at a time.
+const SLOTS_ADDED: usize = 64;
 
 /// A tile's column and row among the tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,10 +89,15 @@ pub struct State {
     pub key: u32,
     /// One bit for each edge that has improved since its last expansion.
     pub improved: u8,
-    pub holds_source: bool,
-    pub expanded: bool,
-    /// Once it has been queued: the cost of all its cells if it can be crossed in closed form, or else a lethal one.
+    /// Whether it holds a source or the goal. Costs inside it are needed then, so it is never crossed in closed form.
+    pub holds_end: bool,
+    /// Once it has been expanded: the cost of all its cells if it is crossed in closed form, or else a lethal one.
     pub common_cost: Option<u8>,
+}
+
+impl State {
+    const BLANK: Self =
+        Self { tile: Tile { x: 0, y: 0 }, key: u32::MAX, improved: 0, holds_end: false, common_cost: None };
 }
 
 /// The least costs found so far along an edge, in order of column or row.
@@ -98,13 +105,19 @@ pub struct State {
 #[repr(align(64))]
 pub struct Edge(pub [u32; SIDE]);
 
+impl Edge {
+    const BLANK: Self = Self([UNREACHED; SIDE]);
+}
+
 /// Gives each touched tile a slot, so that a search's cost does not depend on the map's size.
 #[derive(Debug, Default)]
 pub struct Store {
     columns: i32,
     rows: i32,
-    /// One more than each tile's slot, or 0. An extra row and column own the map's far edges.
+    /// One more than each tile's slot, or 0. A ring of extra tiles gives every real one four neighbours.
     slot_of: Vec<u32>,
+    /// The slots that tiles have. Those beyond are blank.
+    used: usize,
     /// Each slot's south and west edges. A tile's other two are its neighbours'.
     pub edges: Vec<Edge>,
     pub states: Vec<State>,
@@ -112,15 +125,23 @@ pub struct Store {
 
 impl Store {
     pub fn clear(&mut self) {
-        for slot in 0..self.states.len() {
+        for slot in 0..self.used {
             let index = self.index(self.states[slot].tile);
             self.slot_of[index] = 0;
         }
-        let keep = SLOTS_KEPT.max(4 * self.states.len());
-        self.states.clear();
-        self.edges.clear();
-        self.states.shrink_to(keep);
-        self.edges.shrink_to(2 * keep);
+        self.states[..self.used].fill(State::BLANK);
+        self.edges[..2 * self.used].fill(Edge::BLANK);
+        let keep = SLOTS_KEPT.max(4 * std::mem::take(&mut self.used));
+        if self.states.len() > keep {
+            self.resize(keep);
+            self.states.shrink_to_fit();
+            self.edges.shrink_to_fit();
+        }
+    }
+
+    fn resize(&mut self, slots: usize) {
+        self.states.resize(slots, State::BLANK);
+        self.edges.resize(2 * slots, Edge::BLANK);
     }
 
     /// Forgets all tiles, and makes room for this map's.
@@ -129,13 +150,13 @@ impl Store {
         let tiles = |cells: usize| (cells - 1).div_ceil(STRIDE as usize).max(1) as i32;
         let (columns, rows) = (tiles(geometry.width()), tiles(geometry.height()));
         if (columns, rows) != (self.columns, self.rows) {
-            *self = Self { columns, rows, slot_of: vec![0; ((columns + 1) * (rows + 1)) as usize], ..Self::default() };
+            *self = Self { columns, rows, slot_of: vec![0; ((columns + 2) * (rows + 2)) as usize], ..Self::default() };
         }
     }
 
     #[inline(always)]
     const fn index(&self, tile: Tile) -> usize {
-        (tile.y * (self.columns + 1) + tile.x) as usize
+        ((tile.y + 1) * (self.columns + 2) + tile.x + 1) as usize
     }
 
     #[inline(always)]
@@ -150,7 +171,7 @@ impl Store {
 
     /// The map's tiles that the search has touched.
     pub fn tiles(&self) -> impl Iterator<Item = Tile> {
-        self.states.iter().map(|state| state.tile).filter(|&tile| self.on_map(tile))
+        self.states[..self.used].iter().map(|state| state.tile).filter(|&tile| self.on_map(tile))
     }
 
     #[inline(always)]
@@ -158,30 +179,24 @@ impl Store {
         (self.slot_of[self.index(tile)] as usize).checked_sub(1)
     }
 
-    /// A tile's slot, which is made if need be.
+    /// The slots of some tiles, which are given out if need be.
     #[inline(always)]
-    pub fn touch(&mut self, tile: Tile) -> usize {
-        if let Some(slot) = self.find(tile) {
-            return slot;
+    pub fn touch<const N: usize>(&mut self, tiles: [Tile; N]) -> [usize; N] {
+        if self.used + N > self.states.len() {
+            self.resize(self.used + SLOTS_ADDED);
         }
-        self.edges.extend([Edge([UNREACHED; SIDE]); 2]);
-        self.states.push(State {
-            tile,
-            key: u32::MAX,
-            improved: 0,
-            holds_source: false,
-            expanded: false,
-            common_cost: None,
-        });
-        let index = self.index(tile);
-        self.slot_of[index] = self.states.len() as u32;
-        self.states.len() - 1
-    }
-
-    /// Where a tile's four edges are, which get slots if need be.
-    #[inline(always)]
-    pub fn touch_edges(&mut self, tile: Tile, slot: usize) -> [usize; 4] {
-        [2 * slot, 2 * self.touch(tile.across(1)), 2 * slot + 1, 2 * self.touch(tile.across(3)) + 1]
+        let (mut slots, mut used) = (tiles.map(|tile| self.index(tile)), self.used);
+        let (slot_of, states) = (self.slot_of.as_mut_slice(), self.states.as_mut_slice());
+        for (slot, tile) in slots.iter_mut().zip(tiles) {
+            // Whether a tile is new cannot be predicted, so there is no branch.
+            let number = &mut slot_of[*slot];
+            used += usize::from(*number == 0);
+            *number = std::hint::select_unpredictable(*number == 0, used as u32, *number);
+            *slot = *number as usize - 1;
+            states[*slot].tile = tile;
+        }
+        self.used = used;
+        slots
     }
 
     /// The costs along one of a tile's edges.
@@ -193,7 +208,7 @@ impl Store {
 
     /// The highest cost of any edge cell that has been reached.
     pub fn highest_cost(&self) -> u32 {
-        let costs = self.edges.iter().flat_map(|edge| &edge.0);
+        let costs = self.edges[..2 * self.used].iter().flat_map(|edge| &edge.0);
         costs.map(|&cost| if cost < UNREACHED { cost } else { 0 }).max().unwrap_or(0)
     }
 }

@@ -7,7 +7,7 @@ use crate::map::Cell;
 
 /// The vector 0, 1, ... 15.
 #[inline(always)]
-fn lanes<S: Simd>(simd: S) -> u32x16<S> {
+pub fn lanes<S: Simd>(simd: S) -> u32x16<S> {
     u32x16::load_array(simd, const { [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] })
 }
 

@@ -1,25 +1,29 @@
 //! The open list of tiles, and their expansion.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 
+use super::dive::Dive;
+use super::field::CostField;
 use super::graded::Workspace;
 use super::queue::Queue;
-use super::read_back::CostField;
 use super::store::{SIDE, State, Store, Tile};
 use super::uniform;
 use crate::costmap::{CostView, LETHAL, MAX_GRADED};
-use crate::map::Geometry;
-use crate::search::{Query, UNREACHED};
+use crate::map::{Cell, Geometry};
+use crate::search::{Query, Source, UNREACHED};
 
 /// One A* in progress.
 ///
 /// A tile is queued under the least g + h among the edge cells that have improved since its last
-/// expansion. So no route through unfinished work can cost less than the first key.
+/// expansion. So no route through unfinished work can cost less than the least key.
 #[derive(Debug, Default)]
 pub struct Wave {
     pub query: Option<Query>,
     pub store: Store,
     queue: Queue,
+    dive: Dive,
     goal_cost: u32,
     /// How much dearer than the cheapest route the tiles may be that it goes on to expand.
     pub slack: u32,
@@ -29,92 +33,120 @@ impl Wave {
     pub fn clear(&mut self) {
         self.query = None;
         self.store.clear();
-        self.queue.clear();
     }
 
     pub fn begin(&mut self, geometry: &Geometry, query: Query) {
+        let key = |source: &Source| source.cost + query.steps.lower_bound(source.cell, query.goal);
         self.store.reset(geometry);
-        self.queue.clear();
-        (self.goal_cost, self.slack) = (UNREACHED, 0);
-        // Costs inside these tiles are needed, so they are never crossed in closed form.
-        let goal_tile = self.store.owner(query.goal);
-        for cell in query.sources.iter().map(|source| source.cell).chain([query.goal]) {
-            let slot = self.store.touch(self.store.owner(cell));
-            self.store.states[slot].common_cost = Some(LETHAL);
-        }
+        self.queue.reset(query.sources.iter().map(key).min().unwrap_or(0));
+        (self.dive, self.goal_cost, self.slack) = (Dive::default(), UNREACHED, 0);
         for source in &query.sources {
-            let slot = self.store.touch(self.store.owner(source.cell));
-            self.store.states[slot].holds_source = true;
-            self.queue.offer(&mut self.store.states[slot], slot, source.cost, goal_tile);
+            let slot = self.touch_end(source.cell);
+            self.queue.offer(&mut self.store.states[slot], slot, key(source));
         }
+        self.touch_end(query.goal);
         self.query = Some(query);
+    }
+
+    fn touch_end(&mut self, cell: Cell) -> usize {
+        let [slot] = self.store.touch([self.store.owner(cell)]);
+        self.store.states[slot].holds_end = true;
+        slot
     }
 
     /// Expands up to `count` of the most promising tiles. Returns false once none can lead to a cheaper route.
     #[inline(always)]
     pub fn expand<S: Simd>(&mut self, simd: S, workspace: &mut Workspace<S>, costs: CostView, count: usize) -> bool {
-        let Self { query: Some(query), store, queue, goal_cost, slack } = self else { return false };
+        let Self { query: Some(query), store, queue, dive, goal_cost, slack } = self else { return false };
         let (goal_tile, free_steps) = (store.owner(query.goal), query.steps.uniform(0));
         for _ in 0..count {
-            let Some(slot) = queue.take_below(*goal_cost + *slack, &store.states) else { return false };
+            let next =
+                if dive.next.is_some() { dive.next } else { queue.take_below(*goal_cost + *slack, &store.states) };
+            let Some(slot) = next else { return false };
             let state = &mut store.states[slot];
-            let State { tile, improved, holds_source, common_cost, .. } = *state;
-            (state.key, state.improved, state.expanded) = (u32::MAX, 0, true);
+            let State { tile, key, improved, holds_end, .. } = *state;
+            let common_cost = if holds_end { LETHAL } else { costs.common_cost(tile.x, tile.y) };
+            (state.key, state.improved, state.common_cost) = (u32::MAX, 0, Some(common_cost));
 
-            let places = store.touch_edges(tile, slot);
+            let neighbours = store.touch([tile.across(0), tile.across(1), tile.across(2), tile.across(3)]);
+            let places = [2 * slot, 2 * neighbours[1], 2 * slot + 1, 2 * neighbours[3] + 1];
             let mut stored = [u32x16::splat(simd, 0); 4];
             for edge in 0..4 {
                 stored[edge] = u32x16::load_array_ref(simd, &store.edges[places[edge]].0);
             }
-            let settled = if let Some(cost) = common_cost.and_then(|cost| query.steps.graded(cost)) {
+            let settled = if let Some(cost) = query.steps.graded(common_cost) {
                 uniform::cross(simd, query.steps.uniform(cost), &stored, improved)
             } else {
-                let sources = sources_in(query, tile, holds_source);
-                workspace.settle(simd, &query.steps, tile.read(simd, costs), (&stored, improved), sources);
+                // The first sweep leads away from an edge that has improved.
+                let axis = usize::from(improved.trailing_zeros() >= 2);
+                workspace.weigh(simd, &query.steps, tile.read(simd, costs));
+                workspace.seed(simd, axis, &stored, sources_in(query, tile, holds_end));
+                workspace.spread(simd, axis, None);
                 if tile == goal_tile {
                     let (x, y) = tile.place_of(query.goal);
-                    *goal_cost = workspace.lines[0][y].as_slice()[x].min(*goal_cost);
+                    *goal_cost = workspace.cost(x, y).min(*goal_cost);
                 }
                 workspace.edges()
             };
 
-            // Which edges improve cannot be predicted, so they are all stored, and only then is there a branch.
-            let mut gains = [u32x16::splat(simd, 0); 4];
-            let mut gaining = 0_u32;
+            // Which edges improve cannot be predicted, so all four are passed on without a branch.
+            let mut keys = [u32x16::splat(simd, 0); 4];
             for edge in 0..4 {
-                let is_lower = settled[edge].simd_lt(stored[edge]);
                 settled[edge].min(stored[edge]).store_array(&mut store.edges[places[edge]].0);
-                gains[edge] = is_lower.select(settled[edge], u32x16::splat(simd, 2 * UNREACHED));
-                gaining |= u32::from(is_lower.any_true() & store.on_map(tile.across(edge))) << edge;
+                let totals = settled[edge] + uniform::distances(simd, free_steps, tile, edge, query.goal);
+                keys[edge] = settled[edge].simd_lt(stored[edge]).select(totals, u32x16::splat(simd, u32::MAX));
             }
-            while gaining != 0 {
-                let edge = gaining.trailing_zeros() as usize % 4;
-                gaining &= gaining - 1;
-                let key = (gains[edge] + uniform::distances(simd, free_steps, tile, edge, query.goal)).reduce_min();
-                let slot = store.touch(tile.across(edge));
-                let neighbour = &mut store.states[slot];
-                neighbour.improved |= 1 << (edge ^ 1);
-                if neighbour.common_cost.is_none() {
-                    neighbour.common_cost = Some(costs.common_cost(neighbour.tile.x, neighbour.tile.y));
-                }
-                queue.offer(neighbour, slot, key, goal_tile);
+            let mut keys = least_of_each(keys);
+            for edge in 0..4 {
+                keys[edge] = select_unpredictable(store.on_map(tile.across(edge)), keys[edge], u32::MAX);
+                let neighbour = &mut store.states[neighbours[edge]];
+                neighbour.improved |= u8::from(keys[edge] != u32::MAX) << (edge ^ 1);
+                queue.offer(neighbour, neighbours[edge], keys[edge]);
             }
+            dive.follow(tile, goal_tile, &neighbours, |edge| keys[edge] <= key && key < *goal_cost);
         }
         true
     }
 
-    /// The least costs found so far for all of a tile's cells, by row.
-    pub fn settle(&self, level: Level, costs: CostView, tile: Tile) -> [[u32; SIDE]; SIDE] {
+    /// The cost of the goal, once it has been reached.
+    pub fn goal_cost(&self) -> Option<u32> {
+        Some(self.goal_cost).filter(|&cost| cost < UNREACHED)
+    }
+
+    /// Leaves in the workspace the least costs found so far for a tile's cells.
+    ///
+    /// If only one cell is `wanted`, that stops as soon as a way inside the tile explains its cost.
+    #[inline(always)]
+    pub fn settle_again<S: Simd>(
+        &self,
+        simd: S,
+        workspace: &mut Workspace<S>,
+        costs: CostView,
+        tile: Tile,
+        wanted: Option<Source>,
+    ) {
+        let Some(query) = &self.query else { return };
+        let holds_end = self.store.find(tile).is_some_and(|slot| self.store.states[slot].holds_end);
+        let (bound, unreached) = (wanted.map_or(UNREACHED, |wanted| wanted.cost), u32x16::splat(simd, UNREACHED));
+        let mut edges = [unreached; 4];
+        for (edge, costs) in edges.iter_mut().enumerate() {
+            let stored = u32x16::load_array_ref(simd, self.store.edge(tile, edge));
+            *costs = stored.simd_lt(bound).select(stored, unreached);
+        }
+        let wanted = wanted.map(|wanted| placed(tile, wanted));
+        let axis = usize::from(wanted.is_some_and(|(x, ..)| x == 0 || x == SIDE - 1));
+        workspace.weigh(simd, &query.steps, tile.read(simd, costs));
+        workspace.seed(simd, axis, &edges, sources_in(query, tile, holds_end));
+        workspace.spread(simd, axis, wanted);
+    }
+
+    /// The same costs by row.
+    pub fn rows(&self, level: Level, costs: CostView, tile: Tile) -> [[u32; SIDE]; SIDE] {
         let mut rows = [[UNREACHED; SIDE]; SIDE];
-        if let (Some(query), Some(slot)) = (&self.query, self.store.find(tile)) {
-            let sources = sources_in(query, tile, self.store.states[slot].holds_source);
+        if self.query.is_some() && self.store.find(tile).is_some() {
             dispatch!(level, simd => {
                 let mut workspace = Workspace::new(simd);
-                let mut edges = [u32x16::splat(simd, 0); 4];
-                for (edge, costs) in edges.iter_mut().enumerate() {
-                    *costs = u32x16::load_array_ref(simd, self.store.edge(tile, edge));
-                }
-                workspace.settle(simd, &query.steps, tile.read(simd, costs), (&edges, 0b1111), sources);
+                self.settle_again(simd, &mut workspace, costs, tile, None);
                 for (row, line) in rows.iter_mut().zip(&workspace.lines[0]) {
                     line.store_array(row);
                 }
@@ -137,8 +169,22 @@ impl Wave {
 #[inline(always)]
 fn sources_in(query: &Query, tile: Tile, holds_any: bool) -> impl Iterator<Item = (usize, usize, u32)> {
     let candidates = if holds_any { query.sources.as_slice() } else { &[] };
-    candidates.iter().filter(move |source| tile.window().contains(source.cell)).map(move |source| {
-        let (x, y) = tile.place_of(source.cell);
-        (x, y, source.cost)
-    })
+    candidates.iter().filter(move |source| tile.window().contains(source.cell)).map(move |&source| placed(tile, source))
+}
+
+/// A cell's column and row in a tile, with its cost.
+#[inline(always)]
+fn placed(tile: Tile, source: Source) -> (usize, usize, u32) {
+    let (x, y) = tile.place_of(source.cell);
+    (x, y, source.cost)
+}
+
+/// The least lane of each vector. Folding them together takes a third of the work of four reductions.
+#[inline(always)]
+fn least_of_each<S: Simd>([a, b, c, d]: [u32x16<S>; 4]) -> [u32; 4] {
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
+    let (low, high) = ac_low.min(ac_high).interleave(bd_low.min(bd_high));
+    let (low, high) = low.min(high).split();
+    let (low, high) = low.min(high).split();
+    low.min(high).to_array()
 }
