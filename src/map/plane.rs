@@ -33,7 +33,13 @@ pub fn bounds(points: impl IntoIterator<Item = Point>) -> (Point, Point) {
 #[inline]
 pub fn turn_between(from: f64, to: f64) -> f64 {
     let turn = to - from;
-    if turn.abs() <= PI { turn } else { (turn + PI).rem_euclid(TAU) - PI }
+    if turn.abs() <= PI { turn } else { wrapped(turn) }
+}
+
+/// A call of its own, or the compiler works out the remainder whether it is needed or not.
+#[inline(never)]
+fn wrapped(turn: f64) -> f64 {
+    (turn + PI).rem_euclid(TAU) - PI
 }
 
 /// The distance along a polyline to each of its points.

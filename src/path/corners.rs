@@ -10,7 +10,8 @@ const MAX_PIECES: f64 = 8.0;
 
 /// Replaces each corner of a clear polyline by a quadratic Bézier curve, where one is clear too.
 pub fn round(points: &[Point], is_clear: impl Fn(Point, Point) -> bool) -> Vec<Point> {
-    let mut rounded = vec![points[0]];
+    let mut rounded = Vec::with_capacity(4 * points.len());
+    rounded.push(points[0]);
     for corner in points.windows(3) {
         let (apex, behind, ahead) = (corner[1], corner[0] - corner[1], corner[2] - corner[1]);
         let turn =

@@ -1,6 +1,7 @@
 //! The costmap as a continuous surface: what a segment touches, and what it costs.
 
-use crate::costmap::{CostView, FREE, MAX_GRADED, UNKNOWN};
+use super::raster::{FRACTION_BITS, cell_under, cells_within, fixed};
+use crate::costmap::{CostView, FREE, LETHAL, MAX_GRADED, UNKNOWN};
 use crate::map::{Cell, Point, Window};
 use crate::search::StepCosts;
 use crate::settings::Settings;
@@ -9,8 +10,7 @@ use crate::settings::Settings;
 const MARGIN: f64 = 1e-6;
 /// Metres between the samples of a segment's cost.
 const SAMPLE_SPACING: f64 = 0.1;
-/// The side, in cells, of the box that holds a short segment.
-const BOX: i32 = 3;
+
 /// How far, in metres, a path may stray in unknown space from the box round the route's own crossing.
 const UNKNOWN_LEEWAY: f64 = 0.25;
 /// What a blocked cell weighs beyond the dearest passable one. It pushes paths away even where costs are ignored.
@@ -49,25 +49,45 @@ impl<'a> Ground<'a> {
     ///
     /// Thin walls are often unknown on a map, and a short cut must not go through one that the search went round.
     pub(super) fn along(&self, route: &[Point]) -> Self {
-        let is_unknown = |cell: &Cell| self.costs.cost(*cell) == UNKNOWN;
-        let cells: Vec<_> = route.iter().map(|point| Cell::new(point.x as i32, point.y as i32)).collect();
-        let crossings = cells.chunk_by(|a, b| is_unknown(a) == is_unknown(b)).filter(|run| is_unknown(&run[0]));
+        let unknown: Vec<_> =
+            (0..route.len()).filter(|&index| self.costs.cost(cell_under(route[index])) == UNKNOWN).collect();
         let leeway = (UNKNOWN_LEEWAY / self.costs.geometry().resolution()) as i32 + 1;
-        let unknown_crossed = crossings.map(|run| Window::around(run.iter().copied()).grown(leeway)).collect();
+        let zone =
+            |crossing: &[usize]| Window::around(crossing.iter().map(|&index| cell_under(route[index]))).grown(leeway);
+        let unknown_crossed = unknown.chunk_by(|before, after| before + 1 == *after).map(zone).collect();
         Self { unknown_crossed, ..*self }
     }
 
     /// Whether a segment stays off blocked cells, their edges and their corners. Exact, not sampled.
     #[inline]
     pub(super) fn is_clear(&self, a: Point, b: Point) -> bool {
-        // Most segments are a cell or two long, with nothing blocked in the box round them.
-        let [left, right, low, high] =
-            [a.x.min(b.x) - MARGIN, a.x.max(b.x) + MARGIN, a.y.min(b.y) - MARGIN, a.y.max(b.y) + MARGIN];
-        let corner = Cell::new(left as i32, low as i32);
-        let in_box = left >= 0.0 && low >= 0.0 && right < f64::from(corner.x + BOX) && high < f64::from(corner.y + BOX);
-        (in_box && self.is_box_graded(corner)) || self.is_clear_by_rows(a, b)
+        self.is_box_graded(a, b) || self.is_clear_by_rows(a, b)
     }
 
+    /// Whether a segment is short, and has nothing blocked or unknown in the box round it. Most are like that.
+    #[inline]
+    fn is_box_graded(&self, a: Point, b: Point) -> bool {
+        const BYTES: u64 = u64::MAX / 255;
+        let span = |a: f64, b: f64| {
+            let (a, b, margin) = (fixed(a), fixed(b), fixed(2.0 * MARGIN));
+            (((a.min(b) - margin) >> FRACTION_BITS) as usize, ((a.max(b) + margin) >> FRACTION_BITS) as usize)
+        };
+        let ((left, right), (low, high)) = (span(a.x, b.x), span(a.y, b.y));
+        let (costs, width, height) =
+            (self.costs.costs(), self.costs.geometry().width(), self.costs.geometry().height());
+        if left > right || right >= width || low > high || high >= height || (right - left) | (high - low) >= 8 {
+            return false;
+        }
+        // Eight cells at once: a byte keeps its top bit if it is above the highest graded cost.
+        let ungraded = |y: usize| {
+            let row = costs[y * width + left..].first_chunk().map_or(u64::MAX, |&bytes| u64::from_le_bytes(bytes));
+            row & ((row & (0x7f * BYTES)) + u64::from(u8::MAX - MAX_GRADED) * BYTES)
+        };
+        let found = (low + 1..high).fold(ungraded(low) | ungraded(high), |found, y| found | ungraded(y));
+        (found & (0x80 * BYTES)) << (8 * (7 - (right - left))) == 0
+    }
+
+    #[inline(never)]
     fn is_clear_by_rows(&self, a: Point, b: Point) -> bool {
         let is_off_limits =
             |cell| self.costs.cost(cell) == UNKNOWN && !self.unknown_crossed.iter().any(|zone| zone.contains(cell));
@@ -81,14 +101,6 @@ impl<'a> Ground<'a> {
         is_passable && !(touches_unknown && cells_within(a, b, -MARGIN).any(is_off_limits))
     }
 
-    #[inline]
-    fn is_box_graded(&self, corner: Cell) -> bool {
-        let geometry = self.costs.geometry();
-        let row = |y| &self.costs.costs()[geometry.index(corner.offset((0, y)))..][..BOX as usize];
-        geometry.contains(corner.offset((BOX - 1, BOX - 1)))
-            && (0..BOX).all(|y| row(y).iter().fold(0, |most, &cost| cost.max(most)) <= MAX_GRADED)
-    }
-
     /// A point of a passable cell, moved by a hair if it is on the edge of a blocked one.
     pub(super) fn outside_margin(&self, point: Point) -> Point {
         let inside = |value: f64| value.floor() + value.fract().clamp(2.0 * MARGIN, 1.0 - 2.0 * MARGIN);
@@ -97,17 +109,15 @@ impl<'a> Ground<'a> {
 
     /// The extra cost of a segment on the map, by sampling. It stops counting once it is over the budget.
     pub(crate) fn exposure(&self, a: Point, b: Point, budget: f64) -> f64 {
-        const ONE: f64 = (1_u64 << 32) as f64;
         let length = (b - a).norm();
-        let samples = (length * self.samples_per_cell) as u32 + 1;
-        let (stride, weight) = ((b - a) / f64::from(samples), length / f64::from(samples));
-        // Fixed point, because most of the smoothing's samples are taken here.
-        let [mut x, mut y] = [a.x + stride.x / 2.0, a.y + stride.y / 2.0].map(|value| (value * ONE) as i64);
-        let [dx, dy] = [stride.x, stride.y].map(|value| (value * ONE) as i64);
-        let (costs, width) = (self.costs.costs(), self.costs.geometry().width());
+        let samples = (fixed(length * self.samples_per_cell) >> FRACTION_BITS) + 1;
+        let share = (samples as f64).recip();
+        let (dx, dy, weight) = (fixed((b.x - a.x) * share), fixed((b.y - a.y) * share), length * share);
+        let (mut x, mut y) = (fixed(a.x) + dx / 2, fixed(a.y) + dy / 2);
+        let (costs, width) = (self.costs.costs(), self.costs.geometry().width() as i64);
         let mut total = 0.0;
         for _ in 0..samples {
-            let cost = costs[(y >> 32) as usize * width + (x >> 32) as usize];
+            let cost = *costs.get(((y >> FRACTION_BITS) * width + (x >> FRACTION_BITS)) as usize).unwrap_or(&LETHAL);
             if cost != FREE {
                 total += f64::from(self.extra[usize::from(cost)]) * weight;
                 if total > budget {
@@ -122,56 +132,25 @@ impl<'a> Ground<'a> {
     /// Whether a point's cell costs nothing extra. Off the map there is nothing to keep away from.
     #[inline]
     pub(super) fn is_free(&self, point: Point) -> bool {
-        let cell = Cell::new(point.x as i32, point.y as i32);
+        let cell = cell_under(point);
         self.extra[usize::from(self.costs.cost(cell))] == 0.0 || !self.costs.geometry().contains(cell)
     }
 
     /// The extra cost of a unit of travel at a point, interpolated between cells' centres.
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::inline_always, reason = "three calls side by side share their set-up")]
     pub(super) fn extra_at(&self, point: Point) -> f64 {
-        let geometry = self.costs.geometry();
+        let (costs, width, height) =
+            (self.costs.costs(), self.costs.geometry().width(), self.costs.geometry().height());
         let split = |value: f64, cells: usize| {
-            let value = (value - 0.5).clamp(0.0, (cells - 1) as f64);
-            let low = value as u32;
-            (low as usize, (low as usize + 1).min(cells - 1), value - f64::from(low))
+            let value = fixed(value - 0.5).max(0).min((cells as i64 - 1) << FRACTION_BITS);
+            let share = (value as u32 >> 1) as i32 as f32 * 0.5_f32.powi(31);
+            ((value >> FRACTION_BITS) as usize, usize::from(share > 0.0), share)
         };
-        let ((left, right, across), (low, high, up)) =
-            (split(point.x, geometry.width()), split(point.y, geometry.height()));
-        let at = |x: usize, y: usize| f64::from(self.extra[usize::from(self.costs.costs()[y * geometry.width() + x])]);
-        let row = |y| at(left, y) + (at(right, y) - at(left, y)) * across;
-        row(low) + (row(high) - row(low)) * up
+        let ((x, right, across), (y, above, up)) = (split(point.x, width), split(point.y, height));
+        let at = |index: usize| self.extra[usize::from(costs[index])];
+        let row = |index: usize| at(index) + (at(index + right) - at(index)) * across;
+        let (low, high) = (row(y * width + x), row((y + above) * width + x));
+        f64::from(low + (high - low) * up)
     }
-}
-
-/// Every cell that a segment enters, row by row. Two cells that meet at a corner do not let it slip between.
-pub fn cells_along(a: Point, b: Point) -> impl Iterator<Item = Cell> {
-    cells_within(a, b, 0.0)
-}
-
-/// The cells that come within `margin` of a segment. A negative one leaves out cells that it only touches.
-#[inline]
-fn cells_within(a: Point, b: Point, margin: f64) -> impl Iterator<Item = Cell> {
-    let (low, high) = if a.y <= b.y { (a, b) } else { (b, a) };
-    let (slope, reach) = ((high.x - low.x) / (high.y - low.y), margin.max(0.0));
-    (floor(low.y - reach)..floor(high.y + reach) + 1).flat_map(move |y| {
-        let (bottom, top) = (f64::from(y) - reach, f64::from(y + 1) + reach);
-        let enters = if bottom <= low.y {
-            low.x
-        } else if bottom < high.y {
-            low.x + (bottom - low.y) * slope
-        } else {
-            high.x
-        };
-        let leaves = if top >= high.y { high.x } else { low.x + (top - low.y) * slope };
-        let (left, right) = if enters < leaves { (enters, leaves) } else { (leaves, enters) };
-        let first = floor(left - margin);
-        (first..floor(right + margin).max(first) + 1).map(move |x| Cell::new(x, y))
-    })
-}
-
-/// `f64::floor` is a library call on plain x86-64.
-#[inline]
-fn floor(value: f64) -> i32 {
-    let truncated = value as i32;
-    truncated.saturating_sub(i32::from(value < f64::from(truncated)))
 }

@@ -6,12 +6,17 @@
 mod corners;
 mod ground;
 mod measures;
+mod raster;
 mod relax;
 mod resample;
 mod straighten;
 
-pub use ground::{Ground, cells_along};
+use std::f64::consts::PI;
+
+pub use ground::Ground;
 pub use measures::{MAX_CLEARANCE, clearance, length};
+pub(crate) use raster::cell_under;
+pub use raster::cells_along;
 pub use resample::resample;
 pub(crate) use straighten::furthest;
 
@@ -33,15 +38,12 @@ pub fn pose_spacing(geometry: &Geometry) -> f64 {
 pub fn smooth(ground: &Ground, route: &[Point]) -> Vec<Point> {
     let [first, .., last] = *route else { return route.to_vec() };
     let ground = &ground.along(route);
-    let mut route = route.to_vec();
-    let end = route.len() - 1;
-    (route[0], route[end]) = (ground.outside_margin(first), ground.outside_margin(last));
 
     // Costs nearly always keep a path off walls, so checking every stage is left for a second try.
     let is_clear = |a, b| ground.is_clear(a, b);
-    let mut points = smooth_where(ground, &route, |_, _| true);
+    let mut points = smooth_where(ground, route, |_, _| true);
     if !points.windows(2).all(|pair| is_clear(pair[0], pair[1])) {
-        points = smooth_where(ground, &route, is_clear);
+        points = smooth_where(ground, route, is_clear);
     }
     let end = points.len() - 1;
     (points[0], points[end]) = (first, last);
@@ -51,7 +53,9 @@ pub fn smooth(ground: &Ground, route: &[Point]) -> Vec<Point> {
 fn smooth_where(ground: &Ground, route: &[Point], is_clear: impl Fn(Point, Point) -> bool + Copy) -> Vec<Point> {
     let geometry = ground.costs.geometry();
     let spacing = (CONTROL_SPACING / geometry.resolution()).max(1.0);
-    let mut points = resample(route, spacing, is_clear);
+    let mut points = every_nth(route, (spacing * 0.85).round() as usize, is_clear);
+    let end = points.len() - 1;
+    (points[0], points[end]) = (ground.outside_margin(points[0]), ground.outside_margin(points[end]));
     // Short cuts overshoot the corner that ends them; those from the other end take up the slack.
     for _ in 0..2 {
         points = straighten::straighten(ground, &points, is_clear);
@@ -62,6 +66,17 @@ fn smooth_where(ground: &Ground, route: &[Point], is_clear: impl Fn(Point, Point
     resample(&corners::round(&points, is_clear), pose_spacing(geometry), is_clear)
 }
 
+/// Every `nth` point of a polyline and its last, with those between wherever the chord is not clear.
+fn every_nth(points: &[Point], nth: usize, is_clear: impl Fn(Point, Point) -> bool) -> Vec<Point> {
+    let mut kept = Vec::with_capacity(points.len() / nth + 2);
+    kept.push(points[0]);
+    for stretch in points[1..].chunks(nth) {
+        let end = stretch[stretch.len() - 1];
+        if is_clear(kept[kept.len() - 1], end) { kept.push(end) } else { kept.extend(stretch) }
+    }
+    kept
+}
+
 /// Poses that face along a polyline. A lone point faces along the x axis.
 pub fn facing_ahead(positions: &[Point]) -> Vec<Pose> {
     let (mut last_tangent, mut yaw) = (Vector::x(), 0.0);
@@ -70,9 +85,15 @@ pub fn facing_ahead(positions: &[Point]) -> Vec<Pose> {
             (position - positions[index.saturating_sub(1)], *positions.get(index + 1).unwrap_or(&position) - position);
         // Where the path doubles back, the two directions would cancel.
         let tangent = if behind.dot(&ahead) < 0.0 { ahead } else { behind + ahead };
-        // Most of a long path is straight, and `atan2` is slow.
-        if tangent.perp(&last_tangent).abs() > 1e-10 * tangent.dot(&last_tangent) {
-            (last_tangent, yaw) = (tangent, tangent.y.atan2(tangent.x));
+        // `atan2` is slow, and most of a smooth path turns so little that a short series is as exact.
+        let (across, along) = (last_tangent.perp(&tangent), last_tangent.dot(&tangent));
+        if across.abs() > 1e-10 * along {
+            let (slope, squared) = (across / along, (across / along).powi(2));
+            yaw += slope * (1.0 - squared * (1.0 / 3.0 - squared * (1.0 / 5.0 - squared / 7.0)));
+            if across.abs() > 0.03 * along || yaw.abs() > PI {
+                yaw = tangent.y.atan2(tangent.x);
+            }
+            last_tangent = tangent;
         }
         Pose { position, yaw }
     };

@@ -48,7 +48,8 @@ fn thin_out(ground: &Ground, points: &[Point], open_width: f64) -> Vec<Point> {
             && [-side, Vector::zeros(), side].iter().all(|side| ground.is_free(points[index] + side))
     };
     let last = points.len() - 1;
-    let mut kept = vec![points[0]];
+    let mut kept = Vec::with_capacity(points.len());
+    kept.push(points[0]);
     let mut from = 0;
     for to in (1..=last).filter(|&index| index == last || !is_idle(index)) {
         let is_kept = |index: &usize| (index - from).min(to - index).count_ones() <= 1;
@@ -99,17 +100,20 @@ impl Band {
             let inverse = length.recip();
             (along * inverse, length, inverse)
         };
-        let mut behind = segment(0);
+        let (mut behind, per_feeler) = (segment(0), feeler.recip());
         for index in 1..points.len() - 1 {
             let ahead = segment(index);
-            let tangent = (behind.0 + ahead.0).try_normalize(1e-9).unwrap_or(ahead.0);
+            // Nearly of unit length, except at a sharp corner, where shorter moves do no harm.
+            let tangent = (behind.0 + ahead.0) / 2.0;
             let normal = Vector::new(-tangent.y, tangent.x);
-            let (turn, length) = ((ahead.0 - behind.0).dot(&normal), behind.1.midpoint(ahead.1));
+            let (turn, length) = ((ahead.0 - behind.0).dot(&normal), 0.5 * (behind.1 + ahead.1));
 
-            let [right, here, left] = [-feeler, 0.0, feeler].map(|side| ground.extra_at(points[index] + normal * side));
-            let slope = (left - right) / (2.0 * feeler);
+            let (point, side) = (points[index], normal * feeler);
+            let (right, here, left) =
+                (ground.extra_at(point - side), ground.extra_at(point), ground.extra_at(point + side));
+            let slope = (left - right) / 2.0 * per_feeler;
             // A slope holds only as far as it was felt, so it counts as curvature too.
-            let curvature = ((left - 2.0 * here + right) / (feeler * feeler)).max(slope.abs() / feeler);
+            let curvature = ((left - 2.0 * here + right) * per_feeler).max(slope.abs()) * per_feeler;
             let tension = 1.0 + here;
 
             // How the turn here changes as each of three points moves.

@@ -18,19 +18,26 @@ pub fn resample(polyline: &[Point], spacing: f64, may_cut: impl Fn(Point, Point)
         let (done, waiting) = (points.len(), ends.len());
         let length = travelled[last] - travelled[first];
         let count = (length / spacing).ceil() as u32;
-        let mut segment = first;
-        for index in 1..=count {
-            let (distance, passed) = (travelled[first] + length / f64::from(count) * f64::from(index), segment);
-            while segment + 1 < last && (index == count || travelled[segment + 1] < distance) {
-                segment += 1;
+        let (stride, mut index) = (length / f64::from(count), 1);
+        // The first vertex that the chord from the last point cuts off.
+        let mut passed = first + 1;
+        for segment in first..last {
+            let (from, along) = (polyline[segment], polyline[segment + 1] - polyline[segment]);
+            let (begins, reaches) = (travelled[segment] - travelled[first], travelled[segment + 1] - travelled[first]);
+            let (inverse, before) = ((reaches - begins).recip(), points.len());
+            while index < count && stride * f64::from(index) <= reaches {
+                points.push(from + along * ((stride * f64::from(index) - begins) * inverse));
+                index += 1;
             }
-            let share = (distance - travelled[segment]) / (travelled[segment + 1] - travelled[segment]);
-            let point =
-                if index == count { polyline[last] } else { polyline[segment].lerp(&polyline[segment + 1], share) };
-            if segment > passed && !may_cut(points[points.len() - 1], point) {
-                ends.push((passed + 1).midpoint(segment));
+            if segment + 1 == last && count > 0 {
+                points.push(polyline[last]);
             }
-            points.push(point);
+            if points.len() > before {
+                if segment >= passed && !may_cut(points[before - 1], points[before]) {
+                    ends.push(passed.midpoint(segment));
+                }
+                passed = segment + 1;
+            }
         }
         if ends.len() > waiting {
             ends[waiting..].reverse();

@@ -12,7 +12,8 @@ pub fn straighten(ground: &Ground, points: &[Point], is_clear: impl Fn(Point, Po
         *sum += ground.exposure(pair[0], pair[1], f64::INFINITY);
         Some(*sum)
     }));
-    let mut kept = vec![points[0]];
+    let mut kept = Vec::with_capacity(points.len());
+    kept.push(points[0]);
     let (mut from, last) = (0, points.len() - 1);
     while from < last {
         let is_no_worse = |to: usize| {

@@ -26,7 +26,7 @@ use whole_body::BodyMemory;
 
 use crate::body::{self, Body, End};
 use crate::costmap::{CostView, MAX_REACH, UNKNOWN};
-use crate::map::{Cell, Geometry, Point, Pose};
+use crate::map::{Geometry, Point, Pose};
 use crate::path::{self, Ground};
 use crate::search::{AnySearch, FREE_STEP, Limits, Method, StepCosts, Trace};
 use crate::settings::{Algorithm, Settings};
@@ -201,8 +201,7 @@ fn to_world(geometry: &Geometry, poses: &mut [Pose], request: &Request, settings
 
 /// The metres of a path, given in cells, that are in unknown ones.
 fn unknown_length(costs: CostView, poses: &[Pose]) -> f64 {
-    // Truncating is flooring on the map, and much quicker.
-    let is_unknown = |point: Point| costs.cost(Cell::new(point.x as i32, point.y as i32)) == UNKNOWN;
+    let is_unknown = |point: Point| costs.cost(path::cell_under(point)) == UNKNOWN;
     // A pose may lie on the very corner of a cell that the path does not enter.
     let crosses =
         |pair: &&[Pose]| is_unknown(pair[1].position) && is_unknown(pair[0].position.lerp(&pair[1].position, 0.999));

@@ -11,6 +11,7 @@ mod path_quality;
 mod plain;
 mod planning;
 mod planning_properties;
+mod polylines;
 mod search;
 mod settings;
 mod support;
