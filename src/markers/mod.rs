@@ -4,7 +4,7 @@ mod rectangles;
 
 use std::f64::consts::TAU;
 
-use crate::map::{Geometry, Point, Pose, Vector, Window};
+use crate::map::{self, Geometry, Point, Pose, Vector, Window};
 use crate::search::Trace;
 
 /// A rectangle takes 176 bytes in a message, so these stay under 1 MB.
@@ -110,8 +110,7 @@ impl Scene {
 
 /// The lowest and highest coordinates that the map covers.
 fn bounds(geometry: &Geometry) -> (Point, Point) {
-    let corners = corners(geometry.window()).map(|corner| geometry.to_world(corner));
-    corners.iter().fold((corners[0], corners[0]), |(low, high), corner| (low.inf(corner), high.sup(corner)))
+    map::bounds(corners(geometry.window()).map(|corner| geometry.to_world(corner)))
 }
 
 /// In cells, counter-clockwise.
