@@ -124,28 +124,28 @@ pub fn leads_out(
     is_out: impl Fn(Cell, Blocked) -> bool,
 ) -> bool {
     let mut seen = Blocks::<[Headings; 64], 8>::new(lattice.body.costs.geometry().window());
-    let mut queue: VecDeque<_> = accesses.iter().map(|access| (access.cell, access.heading)).collect();
-    let mut steps = 0;
-    while let Some((cell, heading)) = queue.pop_front() {
-        let Some(seen) = seen.get(cell, |_| [0; _]).map(|(block, index)| &mut block[index]) else { continue };
-        if *seen >> heading & 1 == 1 {
-            continue;
-        }
+    // The headings that a state stands for, if it is new.
+    let mut visit = |lattice: &mut Lattice, cell: Cell, heading: usize, is_driven_from: bool| {
+        let seen = seen.get(cell, |_| [0; _]).map(|(block, index)| &mut block[index])?;
+        let blocked = (*seen >> heading & 1 == 0 && is_passable(cell)).then(|| lattice.at(cell))?;
+        (!is_driven_from || blocked.can_drive(heading)).then(|| {
+            *seen |= blocked.arc(heading);
+            (cell, blocked.arc(heading))
+        })
+    };
+    let mut queue: VecDeque<_> =
+        accesses.iter().filter_map(|access| visit(lattice, access.cell, access.heading, false)).collect();
+    for _ in 0..budget {
+        let Some((cell, arc)) = queue.pop_front() else { return false };
         let blocked = lattice.at(cell);
-        let arc = blocked.arc(heading);
-        *seen |= arc;
-        steps += 1;
-        if steps > budget || is_out(cell, blocked) {
-            return true;
+        if is_out(cell, blocked) {
+            break;
         }
-        for heading in set_bits(lattice.useful(cell, arc)) {
-            for &backwards in gears {
-                let target = lattice.target(cell, heading, backwards);
-                if is_passable(target) && if backwards { lattice.at(target) } else { blocked }.can_drive(heading) {
-                    queue.push_back((target, heading));
-                }
+        for heading in set_bits(blocked.useful(arc)) {
+            for &backwards in gears.iter().filter(|&&backwards| backwards || blocked.can_drive(heading)) {
+                queue.extend(visit(lattice, lattice.target(cell, heading, backwards), heading, backwards));
             }
         }
     }
-    false
+    true
 }

@@ -40,6 +40,8 @@ pub struct Blocked {
     pub turns: [Headings; ROOMS.len()],
     /// Driving forwards at each heading, and so backwards to here.
     pub moves: [Headings; ROOMS.len()],
+    /// Whether any wall is near enough to matter to a move from here.
+    is_near_wall: bool,
 }
 
 impl Blocked {
@@ -51,11 +53,20 @@ impl Blocked {
         self.moves[0] >> heading & 1 == 0
     }
 
+    /// Those of `headings` that are worth driving at. Far from walls, single steps reach all that long moves do.
+    pub const fn useful(self, headings: Headings) -> Headings {
+        if self.is_near_wall { headings } else { headings & SINGLE_STEPS }
+    }
+
     fn and(self, other: Self) -> Self {
         let both = |one: [Headings; ROOMS.len()], other: [Headings; ROOMS.len()]| {
             std::array::from_fn(|room| one[room] | other[room])
         };
-        Self { turns: both(self.turns, other.turns), moves: both(self.moves, other.moves) }
+        Self {
+            turns: both(self.turns, other.turns),
+            moves: both(self.moves, other.moves),
+            is_near_wall: self.is_near_wall | other.is_near_wall,
+        }
     }
 
     /// The headings that the robot can turn to from this one.
@@ -79,8 +90,8 @@ pub struct Kernel {
 }
 
 struct Block {
-    /// All that matter to any of its cells.
-    walls: Vec<Cell>,
+    /// All that matter to any of its cells, as their entries in the kernel when the robot is in its first cell.
+    walls: Vec<u32>,
     cells: [Option<Blocked>; (BLOCK * BLOCK) as usize],
 }
 
@@ -106,7 +117,7 @@ impl<'a> Lattice<'a> {
     pub fn new(body: &'a Body, kernel: &'a mut Kernel) -> Self {
         let made_for = Some((body.shape.clone(), body.margin_with(1)));
         if kernel.made_for != made_for {
-            let offsets = Window::around([Cell::new(0, 0)]).grown(influence(body) as i32 + 1);
+            let offsets = Window::around([Cell::new(0, 0)]).grown(influence(body) as i32 + 1 + BLOCK);
             *kernel = Kernel { made_for, offsets, entries: vec![None; offsets.area()] };
         }
         let yaws = yaws();
@@ -130,33 +141,19 @@ impl<'a> Lattice<'a> {
         Pose { position: cell.centre(), yaw: self.yaws[heading] }
     }
 
-    /// What is forbidden at a cell, and whether any wall is near. Off the map, all is forbidden.
+    /// What is forbidden at a cell. Off the map, all is.
     #[inline]
-    fn look(&mut self, cell: Cell) -> (Blocked, bool) {
+    pub fn at(&mut self, cell: Cell) -> Blocked {
         let Self { body, moves, kernel, blocks, .. } = self;
         let make = |window: Window| {
             let corners = [window.min, window.end.offset((-1, -1))].map(Cell::centre);
-            Block { walls: body.costs.walls_around(corners, influence(body)).collect(), cells: [None; _] }
+            let entry = |wall: Cell| kernel.offsets.index(wall.offset((-window.min.x, -window.min.y))) as u32;
+            Block { walls: body.costs.walls_around(corners, influence(body)).map(entry).collect(), cells: [None; _] }
         };
         let Some((block, index)) = blocks.get(cell, make) else {
-            return (Blocked { turns: [Headings::MAX; _], moves: [Headings::MAX; _] }, true);
+            return Blocked { turns: [Headings::MAX; _], moves: [Headings::MAX; _], is_near_wall: true };
         };
-        let blocked = block.cells[index].get_or_insert_with(|| {
-            let offsets = block.walls.iter().map(|wall| Cell::new(wall.x - cell.x, wall.y - cell.y));
-            let entries = offsets.filter_map(|offset| kernel.entry(body, moves, offset));
-            entries.fold(Blocked::default(), Blocked::and)
-        });
-        (*blocked, !block.walls.is_empty())
-    }
-
-    #[inline]
-    pub fn at(&mut self, cell: Cell) -> Blocked {
-        self.look(cell).0
-    }
-
-    /// Those of `headings` that are worth driving at from a cell. Far from walls, single steps reach all that long moves do.
-    pub fn useful(&mut self, cell: Cell, headings: Headings) -> Headings {
-        if self.look(cell).1 { headings } else { headings & SINGLE_STEPS }
+        *block.cells[index].get_or_insert_with(|| kernel.combine(body, moves, &block.walls, index))
     }
 
     /// The cell that a move would lead to.
@@ -167,22 +164,35 @@ impl<'a> Lattice<'a> {
 }
 
 impl Kernel {
-    #[inline]
-    fn entry(&mut self, body: &Body, moves: &[Move; HEADINGS], offset: Cell) -> Option<Blocked> {
-        let index = self.offsets.contains(offset).then(|| self.offsets.index(offset))?;
-        Some(*self.entries[index].get_or_insert_with(|| {
-            let wall = Point::new(offset.x.into(), offset.y.into());
-            let hit = |sweep: fn(&Move) -> &Sweep| {
-                let mut hit = [0; ROOMS.len()];
-                for (heading, one) in moves.iter().enumerate() {
-                    let rooms = (0..ROOMS.len())
-                        .rev()
-                        .take_while(|&room| body.shape.hits(sweep(one), wall, body.margin_with(room)));
-                    rooms.for_each(|room| hit[room] |= 1 << heading);
-                }
-                hit
-            };
-            Blocked { turns: hit(|one| &one.turn), moves: hit(|one| &one.drive) }
-        }))
+    /// What a block's walls forbid at its cell of this index.
+    #[inline(never)]
+    fn combine(&mut self, body: &Body, moves: &[Move; HEADINGS], walls: &[u32], index: usize) -> Blocked {
+        let (Self { offsets, entries, .. }, side) = (self, BLOCK as usize);
+        let (width, shift) = (offsets.width(), index / side * offsets.width() + index % side);
+        let entry = |&wall: &u32| {
+            let entry = wall as usize - shift;
+            let offset = || offsets.min.offset(((entry % width) as i32, (entry / width) as i32));
+            *entries[entry].get_or_insert_with(|| blocked_by(body, moves, offset()))
+        };
+        walls.iter().map(entry).fold(Blocked::default(), Blocked::and)
     }
+}
+
+/// What a wall at this offset from the robot forbids.
+#[cold]
+fn blocked_by(body: &Body, moves: &[Move; HEADINGS], offset: Cell) -> Blocked {
+    let wall = Point::new(offset.x.into(), offset.y.into());
+    let hit = |sweep: fn(&Move) -> &Sweep| {
+        let mut hit = [0; ROOMS.len()];
+        for (heading, one) in moves.iter().enumerate() {
+            let rooms =
+                (0..ROOMS.len()).rev().take_while(|&room| body.shape.hits(sweep(one), wall, body.margin_with(room)));
+            rooms.for_each(|room| hit[room] |= 1 << heading);
+        }
+        hit
+    };
+    if wall.coords.norm() > influence(body) {
+        return Blocked::default();
+    }
+    Blocked { turns: hit(|one| &one.turn), moves: hit(|one| &one.drive), is_near_wall: true }
 }

@@ -24,6 +24,8 @@ const GEAR_CHANGE: f64 = 2.0;
 /// How many times dearer a motion is for each degree of room that it lacks.
 const TIGHT_FACTORS: [f32; ROOMS.len()] = [1.0, 1.3, 2.5];
 const CHECK_PERIOD: usize = 64;
+/// The rounds after which a search drags on.
+const PATIENCE: usize = 50_000;
 
 /// The robot as it arrives in a cell.
 #[derive(Clone, Copy)]
@@ -69,11 +71,14 @@ impl<'a, 'b> Manoeuvre<'a, 'b> {
     }
 
     /// A track from one of the `entries` to one of the `exits`, which lead from the goal.
+    ///
+    /// A search that drags on asks once whether the goal `is_sealed`, rather than flood the map to find out.
     pub fn search(
         mut self,
         entries: &[Access],
         exits: &[Access],
         may_reverse: bool,
+        is_sealed: impl Fn(&mut Lattice) -> bool,
         limits: Limits,
     ) -> Result<Vec<Pose>, NoRoute> {
         for (entry, index) in entries.iter().zip(0..) {
@@ -86,7 +91,7 @@ impl<'a, 'b> Manoeuvre<'a, 'b> {
         for round in 0.. {
             let Some(Reverse(entry)) = self.queue.pop() else { break };
             let (estimate, index) = (f32::from_bits((entry >> 32) as u32), entry as u32 as usize);
-            if finish.is_some_and(|(cost, ..)| cost <= estimate) {
+            if finish.is_some_and(|(cost, ..)| cost <= estimate) || (round == PATIENCE && is_sealed(self.lattice)) {
                 break;
             } else if round % CHECK_PERIOD == 0 {
                 limits.check()?;
@@ -103,6 +108,7 @@ impl<'a, 'b> Manoeuvre<'a, 'b> {
         Ok(self.track(entries, last, exit))
     }
 
+    #[inline]
     fn place(&mut self, cell: Cell) -> Option<&mut Place> {
         let make = |window: Window| {
             window.cells().map(|cell| Place { to_go: self.field.at(cell), ..Place::default() }).collect()
@@ -139,39 +145,47 @@ impl<'a, 'b> Manoeuvre<'a, 'b> {
         }
         *closed |= arc;
 
-        for heading in set_bits(self.lattice.useful(node.cell, arc)) {
-            for backwards in [false, true].into_iter().take(1 + usize::from(node.may_reverse)) {
-                let cell = self.lattice.target(node.cell, heading, backwards);
-                let behind = if backwards { cell } else { node.cell };
-                // Most neighbours are closed, or wait at a cost that no step from here can beat.
-                let least = node.cost + self.lattice.moves[heading].length as f32;
-                let is_new = self.place(cell).is_some_and(|place| {
-                    let beaten = if place.queued.1 <= least && !node.may_reverse { place.queued.0 } else { 0 };
-                    (place.closed[usize::from(node.may_reverse)] | beaten) >> heading & 1 == 0
-                });
-                let Some(way) = is_new
-                    .then(|| if backwards { self.lattice.at(cell) } else { blocked })
-                    .filter(|way| way.can_drive(heading))
-                else {
-                    continue;
-                };
-                let (step, costs) = (&self.lattice.moves[heading], self.lattice.body.costs);
-                let weight = |cell| self.weights[usize::from(costs.cost(cell))];
-                let total = weight(node.cell)
-                    + weight(cell)
-                    + step.crossed.iter().map(|&offset| weight(behind.offset(offset))).sum::<f32>();
-                let drive = step.length as f32 * total / (2 + step.crossed.len()) as f32
-                    * if backwards { REVERSE_FACTOR } else { 1.0 };
-                let gear =
-                    if backwards == node.backwards { 0.0 } else { (GEAR_CHANGE * self.lattice.body.reach()) as f32 };
-                let cost =
-                    node.cost + drive * tightness(way.moves, 1 << heading) + gear + self.turn(node, blocked, heading).1;
-                if cost.is_finite() {
-                    self.open(Node { cell, heading: heading as u8, backwards, cost, parent: Ok(index as u32), ..node });
-                }
+        for heading in set_bits(blocked.useful(arc) & !blocked.moves[0]) {
+            if self.may_gain(node, heading, false) {
+                self.drive(index, blocked, heading, false);
+            }
+        }
+        for heading in set_bits(if node.may_reverse { blocked.useful(arc) } else { 0 }) {
+            if self.may_gain(node, heading, true) {
+                self.drive(index, blocked, heading, true);
             }
         }
         Some(arc)
+    }
+
+    /// Whether a move is worth costing. Most lead to a state that is closed, or waits at a cost that they cannot beat.
+    #[inline]
+    fn may_gain(&mut self, node: Node, heading: usize, backwards: bool) -> bool {
+        let least = node.cost + self.lattice.moves[heading].length as f32;
+        self.place(self.lattice.target(node.cell, heading, backwards)).is_some_and(|place| {
+            let is_beaten = place.queued.1 <= least && !node.may_reverse;
+            let beaten = std::hint::select_unpredictable(is_beaten, place.queued.0, 0);
+            (place.closed[usize::from(node.may_reverse)] | beaten) >> heading & 1 == 0
+        })
+    }
+
+    /// Opens the node that a turn and a move lead to, if the walls allow the move. `blocked` is for the parent's cell.
+    fn drive(&mut self, parent: usize, blocked: Blocked, heading: usize, backwards: bool) {
+        let node = self.nodes[parent];
+        let cell = self.lattice.target(node.cell, heading, backwards);
+        let (behind, way) = if backwards { (cell, self.lattice.at(cell)) } else { (node.cell, blocked) };
+        let (step, costs) = (&self.lattice.moves[heading], self.lattice.body.costs);
+        let weight = |cell| self.weights[usize::from(costs.cost(cell))];
+        let total = weight(node.cell)
+            + weight(cell)
+            + step.crossed.iter().map(|&offset| weight(behind.offset(offset))).sum::<f32>();
+        let drive =
+            step.length as f32 * total / (2 + step.crossed.len()) as f32 * if backwards { REVERSE_FACTOR } else { 1.0 };
+        let gear = if backwards == node.backwards { 0.0 } else { (GEAR_CHANGE * self.lattice.body.reach()) as f32 };
+        let cost = node.cost + drive * tightness(way.moves, 1 << heading) + gear + self.turn(node, blocked, heading).1;
+        if way.can_drive(heading) && cost.is_finite() {
+            self.open(Node { cell, heading: heading as u8, backwards, cost, parent: Ok(parent as u32), ..node });
+        }
     }
 
     /// The shortest turn from a node's heading to another of its arc that the walls allow, and its cost.

@@ -76,39 +76,25 @@ impl Repairer<'_> {
         };
         let track = track_along(start, &points, goal);
 
-        let run_up = RUN_UP * body.reach();
-        let travelled = distances_along(track.iter().map(|pose| pose.position));
-        let collisions: Vec<_> = body.collisions(&track).collect();
+        let (mut repaired, mut done) = (Vec::new(), 0);
         let slack = LOCAL_SLACK * body.reach() * (1.0 + self.settings.cost_travel_multiplier) * f64::from(FREE_STEP);
-        let last_within = |distance: f64| travelled.partition_point(|&other| other <= distance) - 1;
-        let (mut repaired, mut done, mut next) = (Vec::new(), 0, 0);
-        while let Some(&first) = collisions.get(next) {
-            let before = travelled[first.saturating_sub(1)] - run_up;
-            let (from, mut to) = (travelled.partition_point(|&distance| distance < before).max(done), first);
-            while let Some(&index) =
-                collisions.get(next).filter(|&&index| travelled[index.saturating_sub(1)] <= travelled[to] + run_up)
-            {
-                // To end where it cannot turn, a robot that faces the wrong way would have to go past and come back.
-                let (least, most) =
-                    (last_within(travelled[index] + run_up), last_within(travelled[index] + 3.0 * run_up));
-                to = (least..=most)
-                    .find(|&end| body.is_in_the_open(track[end].position))
-                    .map_or(least, |end| last_within(travelled[end]));
-                next += 1;
-            }
+        for Stretch { from, collision, to } in stretches_to_mend(body, &track) {
             let ends = [
                 if from == 0 { start } else { track[from].into() },
                 if to + 1 == track.len() { goal } else { track[to].into() },
             ];
-            let is_direct = |local: &Vec<Pose>| path::length(local) <= travelled[to] - travelled[from] + 1.5 * run_up;
-            let Some(local) = self.manoeuvre(ends, from == 0, slack as u32).ok().filter(is_direct) else {
+            let longest = path::length(&track[from..=to]) + 1.5 * RUN_UP * body.reach();
+            let local =
+                self.manoeuvre(ends, from == 0, slack as u32).ok().filter(|local| path::length(local) <= longest);
+            let Some(local) = local else {
                 // The place cannot be passed this way, so the whole route is in question.
+                let worst = || {
+                    track[collision..=to].iter().copied().max_by(|&a, &b| body.overlap(a).total_cmp(&body.overlap(b)))
+                };
                 let whole = self.manoeuvre([start, goal], true, UNREACHED);
-                let worst =
-                    track[first..=to].iter().copied().max_by(|&a, &b| body.overlap(a).total_cmp(&body.overlap(b)));
                 return whole
                     .map(|track| self.finish(&track))
-                    .map_err(|reason| Stuck { reason, at: worst.unwrap_or(track[first]) });
+                    .map_err(|reason| Stuck { reason, at: worst().unwrap_or(track[collision]) });
             };
             repaired.extend(track[done..from].iter().copied().chain(local));
             done = to + 1;
@@ -142,14 +128,11 @@ impl Repairer<'_> {
         entries.extend(may_reverse.then(|| accesses(&lattice, start, true, is_passable)).into_iter().flatten());
         let exits = accesses(&lattice, goal, true, is_passable);
 
-        let is_entry = |cell, _| entries.iter().any(|entry| entry.cell == cell);
-        let is_sealed = slack == UNREACHED
-            && !leads_out(&mut lattice, &exits, &[true, false], SEALED_BUDGET, is_passable, is_entry);
         let nearest = entries
             .iter()
             .map(|entry| entry.cell)
             .min_by_key(|cell| (cell.centre() - start.position).norm_squared() as u64);
-        let Some(nearest) = nearest.filter(|_| !is_sealed && !exits.is_empty()) else {
+        let Some(nearest) = nearest.filter(|_| !exits.is_empty()) else {
             return Err(NoRoute::Disconnected);
         };
 
@@ -159,9 +142,42 @@ impl Repairer<'_> {
         let query = Query { steps, sources: exits.iter().map(|exit| source(exit.cell)).collect(), goal: nearest };
         let field = self.guide.cost_field(body.costs, &query, slack, self.limits)?;
         let search = Manoeuvre::new(&mut lattice, field, &steps, self.settings.cost_travel_multiplier);
-        let track = search.search(&entries, &exits, may_reverse, self.limits)?;
+        let is_entry = |cell, _| entries.iter().any(|entry| entry.cell == cell);
+        let is_sealed =
+            |lattice: &mut Lattice| !leads_out(lattice, &exits, &[true, false], SEALED_BUDGET, is_passable, is_entry);
+        let track = search.search(&entries, &exits, may_reverse, is_sealed, self.limits)?;
         Ok(if self.settings.smooth { body.shorten(self.ground, &track) } else { track })
     }
+}
+
+/// Indices of a track's poses: the two between which a manoeuvre is to replace it, and its first collision there.
+struct Stretch {
+    from: usize,
+    collision: usize,
+    to: usize,
+}
+
+/// The stretches round a track's collisions, each with a run-up at both ends. They do not overlap.
+fn stretches_to_mend(body: &Body, track: &[Pose]) -> Vec<Stretch> {
+    let (run_up, travelled) = (RUN_UP * body.reach(), distances_along(track.iter().map(|pose| pose.position)));
+    let last_within = |distance: f64| travelled.partition_point(|&other| other <= distance) - 1;
+    let mut stretches = Vec::<Stretch>::new();
+    for collision in body.collisions(track) {
+        // To end where it cannot turn, a robot that faces the wrong way would have to go past and come back.
+        let [least, most] = [1.0, 3.0].map(|run_ups| last_within(travelled[collision] + run_ups * run_up));
+        let in_the_open = (least..=most).find(|&end| body.is_in_the_open(track[end].position));
+        let to = in_the_open.map_or(least, |end| last_within(travelled[end]));
+        let begins = travelled[collision.saturating_sub(1)] - run_up;
+        match stretches.last_mut() {
+            Some(previous) if begins <= travelled[previous.to] => previous.to = to,
+            _ => stretches.push(Stretch {
+                from: travelled.partition_point(|&distance| distance < begins),
+                collision,
+                to,
+            }),
+        }
+    }
+    stretches
 }
 
 /// The track that turns on the spot at each of a polyline's points.

@@ -4,8 +4,9 @@ use super::{Cell, Window};
 
 /// One `T` for each square of `SIDE` x `SIDE` cells, made on first use.
 pub(crate) struct Blocks<T, const SIDE: i32> {
-    grid: Window,
-    columns: usize,
+    width: u32,
+    height: u32,
+    columns: u32,
     /// One more than each block's place in `made`, or 0.
     places: Vec<u32>,
     made: Vec<T>,
@@ -14,23 +15,29 @@ pub(crate) struct Blocks<T, const SIDE: i32> {
 impl<T, const SIDE: i32> Blocks<T, SIDE> {
     /// For a grid that starts at cell (0, 0).
     pub fn new(grid: Window) -> Self {
-        let columns = grid.width().div_ceil(SIDE as usize);
-        Self { grid, columns, places: vec![0; columns * grid.height().div_ceil(SIDE as usize)], made: Vec::new() }
+        let (width, height) = (grid.width() as u32, grid.height() as u32);
+        let (columns, rows) = (width.div_ceil(SIDE as u32), height.div_ceil(SIDE as u32));
+        Self { width, height, columns, places: vec![0; (columns * rows) as usize], made: Vec::new() }
     }
 
     /// The block of a cell, unless that is off the grid, and the cell's row-major index in the block's window.
+    /// The window is a whole square, even where that overhangs the grid.
     #[inline]
     pub fn get(&mut self, cell: Cell, make: impl FnOnce(Window) -> T) -> Option<(&mut T, usize)> {
-        if !self.grid.contains(cell) {
+        let (x, y, side) = (cell.x as u32, cell.y as u32, SIDE as u32);
+        if x >= self.width || y >= self.height {
             return None;
         }
-        let (column, row) = (cell.x / SIDE, cell.y / SIDE);
-        let window = Window::new(Cell::new(column * SIDE, row * SIDE), SIDE, SIDE).intersection(self.grid);
-        let place = &mut self.places[row as usize * self.columns + column as usize];
-        if *place == 0 {
-            self.made.push(make(window));
-            *place = self.made.len() as u32;
+        let square = (y / side * self.columns + x / side) as usize;
+        if self.places[square] == 0 {
+            self.add(square, cell, make);
         }
-        Some((&mut self.made[*place as usize - 1], window.index(cell)))
+        Some((&mut self.made[self.places[square] as usize - 1], (y % side * side + x % side) as usize))
+    }
+
+    #[cold]
+    fn add(&mut self, square: usize, cell: Cell, make: impl FnOnce(Window) -> T) {
+        self.made.push(make(Window::new(Cell::new(cell.x / SIDE * SIDE, cell.y / SIDE * SIDE), SIDE, SIDE)));
+        self.places[square] = self.made.len() as u32;
     }
 }

@@ -43,9 +43,9 @@ struct Gate {
 /// the widest opening that it has seen. So the route on which they meet is as wide as any.
 struct Flood<F> {
     measure: F,
+    grid: Window,
     blocks: Blocks<Block, BLOCK>,
     gates: Vec<Gate>,
-
     /// For each side, cells to spread from, each with its gate.
     stacks: [Vec<(Cell, u32)>; 2],
     /// For each side, cells that were too tight: their room, and the gate that led to them.
@@ -61,9 +61,9 @@ pub(super) fn limit(
 ) -> Result<Limit, NoRoute> {
     let mut flood = Flood {
         measure,
+        grid,
         blocks: Blocks::new(grid),
         gates: (0..2).map(|side| Gate { side, cell: ends[side][0], room: AMPLE, is_passed: true }).collect(),
-
         stacks: Default::default(),
         openings: Default::default(),
     };
@@ -110,7 +110,14 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
 
     /// A cell's room, and its gate as [`Block`] holds it.
     fn at(&mut self, cell: Cell) -> Option<(u32, &mut u32)> {
-        let make = |window: Window| Block { room: (self.measure)(window), gate: vec![0; window.area()] };
+        let make = |square: Window| {
+            let (on_grid, mut room) = (square.intersection(self.grid), vec![0; square.area()]);
+            for (row, measured) in room.chunks_mut(square.width()).zip((self.measure)(on_grid).chunks(on_grid.width()))
+            {
+                row[..measured.len()].copy_from_slice(measured);
+            }
+            Block { room, gate: vec![0; square.area()] }
+        };
         self.blocks.get(cell, make).map(|(block, index)| (block.room[index], &mut block.gate[index]))
     }
 

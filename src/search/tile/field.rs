@@ -25,8 +25,11 @@ impl<'a> CostField<'a> {
         Self { wave, level, costs, settled: None, rows: [[UNREACHED; SIDE]; SIDE] }
     }
 
-    /// The cost of a cell on the map.
+    /// The cost of a cell. None off the map is reached.
     pub fn at(&mut self, cell: Cell) -> u32 {
+        if !self.costs.geometry().contains(cell) {
+            return UNREACHED;
+        }
         let tile = self.wave.store.owner(cell);
         if self.settled.replace(tile) != Some(tile) {
             self.rows = self.wave.rows(self.level, self.costs, tile);
