@@ -2,8 +2,8 @@
 
 use super::store::State;
 
-/// A bucket spans 2 to this power of key, which is five free steps.
-const WIDTH_BITS: u32 = 12;
+/// A bucket spans 2 to this power of key, which is two and a half free steps.
+const WIDTH_BITS: u32 = 11;
 /// One for each bit of the mask.
 const BUCKETS: u32 = u64::BITS;
 
