@@ -1,7 +1,7 @@
 //! The costmap as a continuous surface: what a segment touches, and what it costs.
 
 use super::raster::{FRACTION_BITS, cell_under, cells_within, fixed};
-use crate::costmap::{CostView, FREE, LETHAL, MAX_GRADED, UNKNOWN};
+use crate::costmap::{CostView, FREE, INSCRIBED, LETHAL, MAX_GRADED, UNKNOWN};
 use crate::map::{Cell, Point, Window};
 use crate::search::StepCosts;
 use crate::settings::Settings;
@@ -61,12 +61,12 @@ impl<'a> Ground<'a> {
     /// Whether a segment stays off blocked cells, their edges and their corners. Exact, not sampled.
     #[inline]
     pub(super) fn is_clear(&self, a: Point, b: Point) -> bool {
-        self.is_box_graded(a, b) || self.is_clear_by_rows(a, b)
+        self.is_box_clear(a, b) || self.is_clear_by_rows(a, b)
     }
 
-    /// Whether a segment is short, and has nothing blocked or unknown in the box round it. Most are like that.
+    /// Whether a segment is short, and has nothing forbidden in the box round it. Most are like that.
     #[inline]
-    fn is_box_graded(&self, a: Point, b: Point) -> bool {
+    fn is_box_clear(&self, a: Point, b: Point) -> bool {
         const BYTES: u64 = u64::MAX / 255;
         let span = |a: f64, b: f64| {
             let (a, b, margin) = (fixed(a), fixed(b), fixed(2.0 * MARGIN));
@@ -78,13 +78,16 @@ impl<'a> Ground<'a> {
         if left > right || right >= width || low > high || high >= height || (right - left) | (high - low) >= 8 {
             return false;
         }
-        // Eight cells at once: a byte keeps its top bit if it is above the highest graded cost.
-        let ungraded = |y: usize| {
-            let row = costs[y * width + left..].first_chunk().map_or(u64::MAX, |&bytes| u64::from_le_bytes(bytes));
-            row & ((row & (0x7f * BYTES)) + u64::from(u8::MAX - MAX_GRADED) * BYTES)
-        };
-        let found = (low + 1..high).fold(ungraded(low) | ungraded(high), |found, y| found | ungraded(y));
-        (found & (0x80 * BYTES)) << (8 * (7 - (right - left))) == 0
+        // Eight cells at once: a byte keeps its top bit if it is at least `least`, which is over 127.
+        let row = |y: usize| costs[y * width + left..].first_chunk().map_or(u64::from(LETHAL) * BYTES, |&bytes| u64::from_le_bytes(bytes));
+        let from = |least: u8, row: u64| row & ((row & (0x7f * BYTES)) + u64::from(least.wrapping_neg()) * BYTES);
+        let is_none = |found: u64| (found & (0x80 * BYTES)) << (8 * (7 - (right - left))) == 0;
+        let ungraded = |y: usize| from(INSCRIBED, row(y));
+        is_none((low + 1..high).fold(ungraded(low) | ungraded(high), |found, y| found | ungraded(y))) || {
+            let corners = [Cell::new(left as i32, low as i32), Cell::new(right as i32, high as i32)];
+            self.unknown_crossed.iter().any(|zone| zone.contains(corners[0]) && zone.contains(corners[1]))
+                && (low..high + 1).all(|y| is_none(ungraded(y) & !from(UNKNOWN, row(y))))
+        }
     }
 
     #[inline(never)]

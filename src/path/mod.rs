@@ -25,7 +25,7 @@ use crate::map::{Geometry, Point, Pose, Vector};
 /// The greatest distance between the poses of a smoothed path, in metres.
 pub const POSE_SPACING: f64 = 0.05;
 /// The distance between the points that smoothing moves, in metres.
-const CONTROL_SPACING: f64 = 0.25;
+const CONTROL_SPACING: f64 = 0.3;
 /// Closer points than this, in cells, are the same point.
 pub const SAME_POINT: f64 = 1e-5;
 

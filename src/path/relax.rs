@@ -11,7 +11,7 @@ const BENDING_LENGTH: f64 = 0.35;
 /// How far to either side, in metres, a point feels the costs.
 const FEELER: f64 = 0.05;
 /// For each round, the length in metres over which a pull moves the band. Short ones settle it.
-const ROUNDS: [f64; 4] = [2.0, 1.0, 0.5, 0.25];
+const ROUNDS: [f64; 4] = [2.5, 1.1, 0.55, 0.25];
 /// How far to either side, in metres, a straight stretch must be free for its points to be left out.
 const OPEN_WIDTH: f64 = 0.2;
 
