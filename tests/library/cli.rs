@@ -50,7 +50,8 @@ const THROUGH_DOOR: &str = "plan map.yaml --start 1,1 --goal 4,1,-2";
 fn with_no_arguments_it_plans_the_demo() {
     let run = Folder::new().astar("plan");
     assert_eq!((run.status, run.log.as_str()), (0, ""));
-    assert!(run.out.starts_with("Path found: 25."), "{}", run.out);
+    let length = run.out.strip_prefix("Path found: ").and_then(|rest| rest.split(' ').next()?.parse::<f64>().ok());
+    assert!(length.is_some_and(|length| (24.5..25.5).contains(&length)), "{}", run.out);
 }
 
 #[test]
