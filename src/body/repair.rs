@@ -16,6 +16,8 @@ const TRACK_SPACING: f64 = 0.25;
 const RUN_UP: f64 = 3.0;
 /// How much dearer than the 2D route a local manoeuvre's cells may be, in radii driven at the highest cost.
 const LOCAL_SLACK: f64 = 2.0;
+/// A detour that is worth allowing for however short the route, in radii.
+const SHORT_DETOUR: f64 = 15.0;
 /// Steps after which a goal is taken to have a way in, and not to be sealed in.
 const WAY_IN_BUDGET: usize = 1000;
 const SEALED_BUDGET: usize = 50_000;
@@ -91,7 +93,7 @@ impl Repairer<'_> {
                 let worst = || {
                     track[collision..=to].iter().copied().max_by(|&a, &b| body.overlap(a).total_cmp(&body.overlap(b)))
                 };
-                let whole = self.manoeuvre([start, goal], true, UNREACHED);
+                let whole = self.reroute([start, goal], path::length(&track));
                 return whole
                     .map(|track| self.finish(&track))
                     .map_err(|reason| Stuck { reason, at: worst().unwrap_or(track[collision]) });
@@ -101,6 +103,19 @@ impl Repairer<'_> {
         }
         repaired.extend(&track[done..]);
         Ok(self.finish(&repaired))
+    }
+
+    /// A manoeuvre all the way between the ends of a route that is `length` cells long.
+    fn reroute(&mut self, ends: [End; 2], length: f64) -> Result<Vec<Pose>, NoRoute> {
+        // Few detours add more than the route's length. On a large map, trying those first saves costing all of it.
+        let detour = length.max(SHORT_DETOUR * self.body.reach());
+        if (2.0 * detour).powi(2) < self.body.costs.costs().len() as f64 {
+            match self.manoeuvre(ends, true, (detour * f64::from(FREE_STEP)) as u32) {
+                Err(NoRoute::Disconnected) => {}
+                outcome => return outcome,
+            }
+        }
+        self.manoeuvre(ends, true, UNREACHED)
     }
 
     fn finish(&self, track: &[Pose]) -> Vec<Pose> {

@@ -79,7 +79,11 @@ impl<'a> Ground<'a> {
             return false;
         }
         // Eight cells at once: a byte keeps its top bit if it is at least `least`, which is over 127.
-        let row = |y: usize| costs[y * width + left..].first_chunk().map_or(u64::from(LETHAL) * BYTES, |&bytes| u64::from_le_bytes(bytes));
+        let row = |y: usize| {
+            costs[y * width + left..]
+                .first_chunk()
+                .map_or(u64::from(LETHAL) * BYTES, |&bytes| u64::from_le_bytes(bytes))
+        };
         let from = |least: u8, row: u64| row & ((row & (0x7f * BYTES)) + u64::from(least.wrapping_neg()) * BYTES);
         let is_none = |found: u64| (found & (0x80 * BYTES)) << (8 * (7 - (right - left))) == 0;
         let ungraded = |y: usize| from(INSCRIBED, row(y));

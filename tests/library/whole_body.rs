@@ -219,7 +219,11 @@ proptest! {
 
 /// Solid ground with these parts free.
 fn cut_out(parts: &[Window]) -> OccupancyGrid {
-    parts.iter().fold(OccupancyGrid::filled(geometry(200, 200), 100), |grid, &part| with(grid, part, 0))
+    cut_out_of(200, parts)
+}
+
+fn cut_out_of(side: usize, parts: &[Window]) -> OccupancyGrid {
+    parts.iter().fold(OccupancyGrid::filled(geometry(side, side), 100), |grid, &part| with(grid, part, 0))
 }
 
 #[track_caller]
@@ -261,13 +265,16 @@ fn a_bend_that_is_too_tight_is_explained_or_avoided() {
     // A long way round, by a gap that only just fits and a hall to turn in.
     parts.extend([
         block(10..=23, 45..=190),
-        block(2..=50, 170..=199),
+        block(2..=50, 170..=215),
         block(50..=170, 186..=199),
-        block(150..=199, 130..=199),
+        block(150..=215, 130..=215),
         block(130..=150, 135..=148),
     ]);
-    let plan = checked_plan(&mut World::with(cut_out(&parts), cart()), start, goal);
-    assert!(plan.poses.iter().all(|pose| pose.position.x < 2.5 || pose.position.y > 5.0));
+    // On a large map, short detours are tried first.
+    for side in [220, 1000] {
+        let plan = checked_plan(&mut World::with(cut_out_of(side, &parts), cart()), start, goal);
+        assert!(plan.poses.iter().all(|pose| pose.position.x < 2.5 || pose.position.y > 5.0));
+    }
 }
 
 #[test]
