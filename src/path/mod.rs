@@ -34,7 +34,8 @@ pub fn pose_spacing(geometry: &Geometry) -> f64 {
     POSE_SPACING * (1.0 - 1e-9) / geometry.resolution()
 }
 
-/// Smooths a polyline that touches no blocked cell. The ends stay, and the points come evenly spaced.
+/// Smooths a route that has a point in each of its cells and touches no blocked one.
+/// The ends stay, and the points come evenly spaced.
 pub fn smooth(ground: &Ground, route: &[Point]) -> Vec<Point> {
     let [first, .., last] = *route else { return route.to_vec() };
     let ground = &ground.along(route);
@@ -53,6 +54,7 @@ pub fn smooth(ground: &Ground, route: &[Point]) -> Vec<Point> {
 fn smooth_where(ground: &Ground, route: &[Point], is_clear: impl Fn(Point, Point) -> bool + Copy) -> Vec<Point> {
     let geometry = ground.costs.geometry();
     let spacing = (CONTROL_SPACING / geometry.resolution()).max(1.0);
+    // A route's mean step is about a sixth longer than a cell.
     let mut points = every_nth(route, (spacing * 0.85).round() as usize, is_clear);
     let end = points.len() - 1;
     (points[0], points[end]) = (ground.outside_margin(points[0]), ground.outside_margin(points[end]));
