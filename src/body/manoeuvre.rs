@@ -9,7 +9,7 @@ use std::f64::consts::TAU;
 
 use super::access::Access;
 use super::lattice::{Blocked, HEADINGS, Headings, Lattice};
-use super::{ROOMS, turn_between, turn_on_the_spot};
+use super::{Body, ROOMS, turn_between, turn_on_the_spot};
 use crate::costmap::MAX_GRADED;
 use crate::map::{Blocks, Cell, Pose, Window, set_bits};
 use crate::search::{CostField, FREE_STEP, Limits, NoRoute, StepCosts, UNREACHED};
@@ -59,6 +59,8 @@ pub struct Manoeuvre<'a, 'b> {
     queue: BinaryHeap<Reverse<u64>>,
     /// By cost: what a cell of travel costs, or infinity.
     weights: [f32; 256],
+    /// By heading before and after: the least that a turn and then a move can cost.
+    least_costs: [[f32; HEADINGS]; HEADINGS],
 }
 
 impl<'a, 'b> Manoeuvre<'a, 'b> {
@@ -67,7 +69,12 @@ impl<'a, 'b> Manoeuvre<'a, 'b> {
         let weight = |cost: u8| 1.0 + multiplier as f32 * f32::from(cost) / f32::from(MAX_GRADED);
         let weights = std::array::from_fn(|cost| steps.graded(cost as u8).map_or(f32::INFINITY, weight));
         let places = Blocks::new(lattice.body.costs.geometry().window());
-        Self { lattice, field, places, nodes: Vec::new(), queue: BinaryHeap::new(), weights }
+        let least_cost = |from: usize, to: usize| {
+            lattice.moves[to].length as f32
+                + turn_cost(lattice.body, turn_between(lattice.yaws[from], lattice.yaws[to]))
+        };
+        let least_costs = std::array::from_fn(|from| std::array::from_fn(|to| least_cost(from, to)));
+        Self { lattice, field, places, nodes: Vec::new(), queue: BinaryHeap::new(), weights, least_costs }
     }
 
     /// A track from one of the `entries` to one of the `exits`, which lead from the goal.
@@ -161,7 +168,7 @@ impl<'a, 'b> Manoeuvre<'a, 'b> {
     /// Whether a move is worth costing. Most lead to a state that is closed, or waits at a cost that they cannot beat.
     #[inline]
     fn may_gain(&mut self, node: Node, heading: usize, backwards: bool) -> bool {
-        let least = node.cost + self.lattice.moves[heading].length as f32;
+        let least = node.cost + self.least_costs[usize::from(node.heading)][heading];
         self.place(self.lattice.target(node.cell, heading, backwards)).is_some_and(|place| {
             let is_beaten = place.queued.1 <= least && !node.may_reverse;
             let beaten = std::hint::select_unpredictable(is_beaten, place.queued.0, 0);
@@ -197,18 +204,14 @@ impl<'a, 'b> Manoeuvre<'a, 'b> {
         let passed = if short >= 0.0 { passed(from, heading) } else { passed(heading, from) };
         let (turn, passed) =
             if passed & blocked.turns[0] == 0 { (short, passed) } else { (short - TAU.copysign(short), !passed) };
-        (turn, self.turn_cost(turn) * tightness(blocked.turns, passed))
-    }
-
-    fn turn_cost(&self, turn: f64) -> f32 {
-        (turn.abs() * TURN_COST * self.lattice.body.reach()) as f32
+        (turn, turn_cost(self.lattice.body, turn) * tightness(blocked.turns, passed))
     }
 
     fn access_cost(&self, access: &Access) -> f32 {
         let weight = self.weights[usize::from(self.lattice.body.costs.cost(access.cell))];
         let step = |pair: &[Pose]| {
             (pair[1].position - pair[0].position).norm() as f32 * weight
-                + self.turn_cost(turn_between(pair[0].yaw, pair[1].yaw))
+                + turn_cost(self.lattice.body, turn_between(pair[0].yaw, pair[1].yaw))
         };
         access.track.windows(2).map(step).sum()
     }
@@ -229,6 +232,10 @@ impl<'a, 'b> Manoeuvre<'a, 'b> {
         track.extend(exit.track.iter().rev());
         track
     }
+}
+
+fn turn_cost(body: &Body, turn: f64) -> f32 {
+    (turn.abs() * TURN_COST * body.reach()) as f32
 }
 
 /// The factor on the cost of a possible motion that involves these headings.
