@@ -45,11 +45,12 @@ pub fn table(filter: &Filter) {
             })
         });
         assert_eq!(own_collide, 0, "a polygon's path collides");
-        let [ours, theirs] = [&case.settings, &round].map(|settings| {
-            let median = |&ends| quantile([0; PASSES].map(|_| time(|| plan(ends, settings))), 0.5);
-            let times: Vec<_> = ends.iter().map(median).collect();
-            [0.5, 0.99].map(|share| quantile(times.iter().copied(), share))
-        });
+        // Query by query, so that a busy spell on the machine does not slow only one robot.
+        let mut median = |ends, settings| quantile([0; PASSES].map(|_| time(|| plan(ends, settings))), 0.5);
+        let times: Vec<_> =
+            ends.iter().map(|&ends| [&case.settings, &round].map(|robot| median(ends, robot))).collect();
+        let [ours, theirs] =
+            [0, 1].map(|robot| [0.5, 0.99].map(|share| quantile(times.iter().map(|both| both[robot]), share)));
         let [median, tail] = [0, 1].map(|index| format!("{:.2} | {:.1}", ours[index], ours[index] / theirs[index]));
         println!("| {name} | {length} x 0.6 | {solved} of {} | {circles_collide} | {median} | {tail} |", ends.len());
     }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use astar_planner::costmap::{Costmap, INSCRIBED};
 use astar_planner::map::{OccupancyGrid, Point};
-use astar_planner::planner::{Planner, Request};
+use astar_planner::planner::Request;
 use astar_planner::search::{Limits, Query, StepCosts, TileSearch};
 use astar_planner::settings::Settings;
 use fastrand::Rng;
@@ -45,18 +45,14 @@ impl Case {
         Query { steps: StepCosts::new(&self.settings), sources: vec![start.into()], goal }
     }
 
-    /// The milliseconds that each query takes: the median of several passes over all of them.
-    pub fn time_each<T>(&self, passes: usize, mut work: impl FnMut([Point; 2]) -> T) -> Vec<f64> {
-        let passes: Vec<Vec<_>> =
-            (0..passes).map(|_| self.ends.iter().map(|&ends| time(|| work(ends))).collect()).collect();
-        (0..self.ends.len()).map(|query| quantile(passes.iter().map(|pass| pass[query]), 0.5)).collect()
+    /// The milliseconds that each query takes, in one pass over all of them.
+    pub fn time_pass<T>(&self, mut work: impl FnMut([Point; 2]) -> T) -> Vec<f64> {
+        self.ends.iter().map(|&ends| time(|| work(ends))).collect()
     }
 
-    pub fn time_plans(&self, passes: usize) -> Vec<f64> {
-        let mut planner = Planner::default();
-        self.time_each(passes, |ends| {
-            planner.plan(self.costmap.view(), &Self::request(ends), &self.settings, &|| false)
-        })
+    /// The same as the median of several passes.
+    pub fn time_each<T>(&self, passes: usize, mut work: impl FnMut([Point; 2]) -> T) -> Vec<f64> {
+        medians(&(0..passes).map(|_| self.time_pass(&mut work)).collect::<Vec<_>>())
     }
 }
 
@@ -65,6 +61,11 @@ pub fn time<T>(work: impl FnOnce() -> T) -> f64 {
     let began = Instant::now();
     black_box(work());
     began.elapsed().as_secs_f64() * 1e3
+}
+
+/// Each query's median over some passes.
+pub fn medians(passes: &[Vec<f64>]) -> Vec<f64> {
+    (0..passes[0].len()).map(|query| quantile(passes.iter().map(|pass| pass[query]), 0.5)).collect()
 }
 
 pub fn median_time<T>(mut work: impl FnMut() -> T) -> f64 {

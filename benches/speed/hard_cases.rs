@@ -54,11 +54,12 @@ fn sealed_pockets() {
 }
 
 fn plans(name: &str, case: &Case) {
-    let times = case.time_plans(PASSES);
-    let (usual, label) = (mean(&times), format!("a mean plan on {name}"));
+    let (costs, mut planner) = (case.costmap.view(), Planner::default());
     let plan = |planner: &mut Planner, costs, ends| {
         planner.plan(costs, &Case::request(ends), &case.settings, &|| false).is_ok()
     };
+    let times = case.time_each(PASSES, |ends| plan(&mut planner, costs, ends));
+    let (usual, label) = (mean(&times), format!("a mean plan on {name}"));
     row("The 99th percentile plan", quantile(times, 0.99), &label, usual);
 
     let first_plan = |&ends| {
@@ -72,7 +73,6 @@ fn plans(name: &str, case: &Case) {
         usual,
     );
 
-    let mut planner = Planner::default();
     let foreign = CostView::new(case.costmap.geometry(), case.costmap.view().costs());
     row(
         "A plan on bare costs, as in the plugin",
@@ -81,7 +81,6 @@ fn plans(name: &str, case: &Case) {
         usual,
     );
 
-    let costs = case.costmap.view();
     let markers = |&ends| {
         plan(&mut planner, costs, ends);
         time(|| Scene::default().markers(Some(costs.geometry()), &planner.trace(costs), &[]))

@@ -1,17 +1,20 @@
 //! Searches and whole plans beside the peer.
 
 use astar_planner::map::OccupancyGrid;
+use astar_planner::planner::Planner;
 use astar_planner::search::{Limits, TileSearch};
 use astar_planner::settings::Settings;
 
-use crate::case::{Case, mean, quantile};
+use crate::case::{Case, mean, medians, quantile};
 use crate::{Filter, maps, peer};
 
 /// Nav2's fastest planner's recorded time on a map, as a share of the peer's in the same runs.
 const NAV2_SHARE: [(&str, f64); 4] =
     [("nav2_tb3_sandbox", 1.47), ("nav2_depot", 0.91), ("nav2_warehouse", 0.24), ("nav2_100by100_20", 0.61)];
 const OTHER_REAL_MAPS: [&str; 4] = ["isaac_hospital", "cob_plant", "f1tenth_stata", "robotnik_warehouse"];
-const PASSES: usize = 9;
+/// The peer and we take turns, so that a busy spell on the machine does not slow only one.
+const TURNS: usize = 3;
+const OUR_PASSES_A_TURN: usize = 3;
 
 pub fn table(filter: &Filter) {
     println!(
@@ -42,16 +45,21 @@ fn measure(name: &str, case: &Case) {
     let (costs, mut search) = (case.costmap.view(), TileSearch::default());
     let nav2_share = NAV2_SHARE.iter().find(|(map, _)| *map == name).map(|(_, share)| share);
 
-    let mut optima = Vec::new();
-    let peer = mean(&case.time_each(if nav2_share.is_some() { 3 } else { 1 }, |ends| {
-        optima.push(peer::search(costs, &case.query(ends)));
-    }));
-    let mut our_search = |ends| search.search(costs, &case.query(ends), Limits::NONE).ok().map(|route| route.cost);
-    assert!(case.ends.iter().zip(optima).all(|(&ends, optimum)| our_search(ends) == optimum), "a route is not optimal");
-    let search = mean(&case.time_each(PASSES, our_search));
-    let plans = case.time_plans(PASSES);
+    let (mut planner, mut passes) = (Planner::default(), <[Vec<_>; 3]>::default());
+    for _ in 0..TURNS {
+        let (mut optima, mut ours) = (Vec::new(), Vec::new());
+        passes[0].push(case.time_pass(|ends| optima.push(peer::search(costs, &case.query(ends)))));
+        for _ in 0..OUR_PASSES_A_TURN {
+            passes[1].push(case.time_pass(|ends| {
+                ours.push(search.search(costs, &case.query(ends), Limits::NONE).ok().map(|route| route.cost));
+            }));
+            assert_eq!(std::mem::take(&mut ours), optima, "a route is not optimal");
+            passes[2].push(case.time_pass(|ends| planner.plan(costs, &Case::request(ends), &case.settings, &|| false)));
+        }
+    }
+    let [peers, searches, plans] = passes.map(|passes| medians(&passes));
 
-    let (plan, slowest) = (mean(&plans), quantile(plans, 1.0));
+    let (peer, search, plan, slowest) = (mean(&peers), mean(&searches), mean(&plans), quantile(plans, 1.0));
     let nav2 = nav2_share.map_or(String::new(), |share| format!("{:.0}", share * peer / plan));
     let cells = costs.costs().len() as f64 / 1e6;
     println!(
