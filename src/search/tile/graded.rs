@@ -169,7 +169,7 @@ impl<S: Simd> Shares<S> {
 /// Takes every step from each line to the next, upwards and downwards, and tells whether any cost fell.
 ///
 /// The two directions run side by side to hide each other's latency. What one misses of the other's
-/// gains is a route that turns back, which a step along the line beats.
+/// gains is a route that turns back. A step along the line beats that, unless it is a zigzag, which the next sweep takes.
 #[inline(always)]
 fn sweep<S: Simd>(simd: S, lines: &mut Lines<S>, gaps: &[Gap<S>; SIDE]) -> bool {
     let mut changes = u32x16::splat(simd, 0);

@@ -1,4 +1,4 @@
-//! The open list of tiles, and their expansion.
+//! Expanding tiles in the order of the open list.
 
 use std::hint::select_unpredictable;
 
