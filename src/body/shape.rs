@@ -3,7 +3,7 @@
 use nalgebra::UnitComplex;
 
 use super::turn_between;
-use crate::map::{Point, Pose, squared_distance};
+use crate::map::{Point, Pose, edges, encloses, squared_distance};
 
 /// A sweep is checked in pieces that turn at most this far, in radians.
 pub const PIECE_TURN: f64 = 0.05;
@@ -19,6 +19,7 @@ pub struct Shape {
 }
 
 /// One motion, as the poses that bound its pieces. Position and heading both change evenly, by the shorter turn.
+#[derive(Debug)]
 pub struct Sweep {
     frames: Vec<(Point, UnitComplex<f64>)>,
     /// How far a point's track across the body may bow from the straight line within a piece.
@@ -31,21 +32,10 @@ impl Shape {
         Self { radius: corners.iter().map(|corner| corner.coords.norm()).fold(0.0, f64::max), corners, low, high }
     }
 
-    fn edges(&self) -> impl Iterator<Item = (Point, Point)> {
-        self.corners.iter().copied().zip(self.corners[1..].iter().chain(&self.corners[..1]).copied())
-    }
-
-    fn contains(&self, point: Point) -> bool {
-        let crosses_ray = |(a, b): &(Point, Point)| {
-            (a.y > point.y) != (b.y > point.y) && ((b - a).perp(&(point - a)) > 0.0) == (b.y > a.y)
-        };
-        self.edges().filter(crosses_ray).count() % 2 == 1
-    }
-
     /// How far inside a point of the robot's frame is. Negative outside.
     pub fn depth(&self, point: Point) -> f64 {
-        let squared = self.edges().map(|(a, b)| squared_distance(point, a, b)).fold(f64::INFINITY, f64::min);
-        if self.contains(point) { squared.sqrt() } else { -squared.sqrt() }
+        let squared = edges(&self.corners).map(|(a, b)| squared_distance(point, a, b)).fold(f64::INFINITY, f64::min);
+        if encloses(&self.corners, point) { squared.sqrt() } else { -squared.sqrt() }
     }
 
     /// Whether a segment in the robot's frame comes within `margin` of the polygon.
@@ -64,7 +54,7 @@ impl Shape {
                     .iter()
                     .any(|&(point, a, b)| squared_distance(point, a, b) <= margin * margin)
         };
-        !is_apart(1) && !is_apart(0) && (self.contains(from) || self.edges().any(is_near))
+        !is_apart(1) && !is_apart(0) && (encloses(&self.corners, from) || edges(&self.corners).any(is_near))
     }
 
     pub fn sweep(&self, from: Pose, to: Pose) -> Sweep {

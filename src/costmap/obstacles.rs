@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Costmap, FREE, LETHAL, Observation, UNKNOWN};
-use crate::map::{Cell, CellSet, Geometry, Point, Window};
+use crate::map::{Cell, CellSet, Geometry, Point, Window, encloses};
 
 /// No cell is both marked and revealed.
 #[derive(Clone, Debug)]
@@ -104,14 +104,6 @@ fn cells_of_ray(geometry: &Geometry, ends: [Point; 2]) -> impl Iterator<Item = C
     // Truncating is flooring on the map, and much quicker.
     let cells = points.take_while(|at| at.x >= 0.0 && at.y >= 0.0).map(|at| Cell::new(at.x as i32, at.y as i32));
     cells.take_while(|&cell| geometry.contains(cell))
-}
-
-/// Whether a ray from the point crosses the polygon's outline an odd number of times.
-fn encloses(polygon: &[Point], point: Point) -> bool {
-    let crosses = |(a, b): &(&Point, &Point)| {
-        (a.y > point.y) != (b.y > point.y) && point.x < a.x + (point.y - a.y) / (b.y - a.y) * (b.x - a.x)
-    };
-    polygon.iter().zip(polygon.iter().cycle().skip(1)).filter(crosses).count() % 2 == 1
 }
 
 impl Costmap {

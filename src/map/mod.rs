@@ -17,6 +17,7 @@ pub use geometry::{Cell, Geometry, MAX_SIDE, Point, Pose, Vector, Window};
 pub use grid::OccupancyGrid;
 pub use moving_ai::Scenario;
 pub use plane::{bounds, bow, closest_on_segment, distances_along, squared_distance, turn_between};
+pub(crate) use plane::{edges, encloses};
 
 /// Why a map, or an update to one, was refused.
 #[derive(Debug, thiserror::Error)]

@@ -29,6 +29,21 @@ pub fn bounds(points: impl IntoIterator<Item = Point>) -> (Point, Point) {
     points.into_iter().fold(nothing, |(low, high), point| (low.inf(&point), high.sup(&point)))
 }
 
+/// The two ends of each of a polygon's sides.
+#[inline]
+pub(crate) fn edges(polygon: &[Point]) -> impl Iterator<Item = (Point, Point)> + Clone {
+    polygon.iter().copied().zip(polygon.iter().skip(1).chain(polygon.first()).copied())
+}
+
+/// Whether a ray from the point crosses the polygon's outline an odd number of times.
+#[inline]
+pub(crate) fn encloses(polygon: &[Point], point: Point) -> bool {
+    let crosses = |(a, b): &(Point, Point)| {
+        (a.y > point.y) != (b.y > point.y) && point.x < a.x + (point.y - a.y) / (b.y - a.y) * (b.x - a.x)
+    };
+    edges(polygon).filter(crosses).count() % 2 == 1
+}
+
 /// The shorter turn from one heading to another, in radians.
 #[inline]
 pub fn turn_between(from: f64, to: f64) -> f64 {

@@ -125,7 +125,7 @@ fn quadrilaterals(all: impl Iterator<Item = [Point; 4]>) -> Shape {
 /// Closed polygons as thin lines. If there are too many, an even selection.
 fn strokes(outlines: &[Vec<Point>]) -> Shape {
     let every = outlines.iter().map(Vec::len).sum::<usize>().div_ceil(MAX_EDGES).max(1);
-    let edges = outlines.iter().step_by(every).flat_map(|corners| corners.iter().zip(corners.iter().cycle().skip(1)));
+    let edges = outlines.iter().step_by(every).flat_map(|corners| map::edges(corners));
     quadrilaterals(edges.filter_map(|(a, b)| {
         let left = Vector::new(a.y - b.y, b.x - a.x).try_normalize(0.0)? * STROKE_WIDTH / 2.0;
         Some([a - left, b - left, b + left, a + left])

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use super::value::Field;
 use super::{Settings, Value};
-use crate::map::{Point, closest_on_segment};
+use crate::map::{Point, closest_on_segment, edges};
 use crate::yaml;
 
 const MAX_CORNERS: usize = 256;
@@ -30,8 +30,10 @@ impl Footprint {
 
     /// The least distance from the robot's origin to an edge.
     pub fn inscribed_radius(&self) -> f64 {
-        let edges = self.0.iter().zip(self.0.iter().cycle().skip(1));
-        edges.map(|(&a, &b)| closest_on_segment(Point::origin(), a, b).coords.norm()).reduce(f64::min).unwrap_or(0.0)
+        edges(&self.0)
+            .map(|(a, b)| closest_on_segment(Point::origin(), a, b).coords.norm())
+            .reduce(f64::min)
+            .unwrap_or(0.0)
     }
 }
 
