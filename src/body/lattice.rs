@@ -81,10 +81,13 @@ impl Blocked {
     }
 }
 
-/// What one wall forbids, by its offset from the robot. Entries are worked out when first needed, and kept between plans.
+/// One robot's moves, and what a wall forbids by its offset from the robot. It is kept between plans, and entries
+/// are worked out when first needed.
 #[derive(Debug, Default)]
 pub struct Kernel {
     made_for: Option<(Shape, f64)>,
+    yaws: [f64; HEADINGS],
+    moves: Vec<Move>,
     offsets: Window,
     entries: Vec<Option<Blocked>>,
 }
@@ -96,6 +99,7 @@ struct Block {
 }
 
 /// One move of the lattice.
+#[derive(Debug)]
 pub struct Move {
     pub offset: (i32, i32),
     pub length: f64,
@@ -108,20 +112,54 @@ pub struct Move {
 pub struct Lattice<'a> {
     pub body: &'a Body<'a>,
     pub yaws: [f64; HEADINGS],
-    pub moves: [Move; HEADINGS],
     kernel: &'a mut Kernel,
     blocks: Blocks<Block, BLOCK>,
 }
 
 impl<'a> Lattice<'a> {
     pub fn new(body: &'a Body, kernel: &'a mut Kernel) -> Self {
-        let made_for = Some((body.shape.clone(), body.margin_with(1)));
-        if kernel.made_for != made_for {
-            let offsets = Window::around([Cell::new(0, 0)]).grown(influence(body) as i32 + 1 + BLOCK);
-            *kernel = Kernel { made_for, offsets, entries: vec![None; offsets.area()] };
+        if kernel.made_for != Some(Kernel::key(body)) {
+            *kernel = Kernel::new(body);
         }
+        Self { body, yaws: kernel.yaws, kernel, blocks: Blocks::new(body.costs.geometry().window()) }
+    }
+
+    /// The move that drives forwards at a heading.
+    #[inline]
+    pub fn move_at(&self, heading: usize) -> &Move {
+        &self.kernel.moves[heading]
+    }
+
+    pub fn pose(&self, cell: Cell, heading: usize) -> Pose {
+        Pose { position: cell.centre(), yaw: self.yaws[heading] }
+    }
+
+    /// What is forbidden at a cell. Off the map, all is.
+    #[inline]
+    pub fn at(&mut self, cell: Cell) -> Blocked {
+        let Self { body, kernel, blocks, .. } = self;
+        let make = |window: Window| {
+            let corners = [window.min, window.end.offset((-1, -1))].map(Cell::centre);
+            let entry = |wall: Cell| kernel.offsets.index(wall.offset((-window.min.x, -window.min.y))) as u32;
+            Block { walls: body.costs.walls_around(corners, influence(body)).map(entry).collect(), cells: [None; _] }
+        };
+        let Some((block, index)) = blocks.get(cell, make) else {
+            return Blocked { turns: [Headings::MAX; _], moves: [Headings::MAX; _], is_near_wall: true };
+        };
+        *block.cells[index].get_or_insert_with(|| kernel.combine(body, &block.walls, index))
+    }
+
+    /// The cell that a move would lead to.
+    #[inline]
+    pub fn target(&self, cell: Cell, heading: usize, backwards: bool) -> Cell {
+        cell.offset(self.move_at(if backwards { (heading + HEADINGS / 2) % HEADINGS } else { heading }).offset)
+    }
+}
+
+impl Kernel {
+    fn new(body: &Body) -> Self {
         let yaws = yaws();
-        let moves = std::array::from_fn(|heading| {
+        let moves = (0..HEADINGS).map(|heading| {
             let (offset, here) = (step(heading), Pose::new(0.0, 0.0, yaws[heading]));
             let (ends, there) =
                 ([Cell::new(0, 0), Cell::new(offset.0, offset.1)], Point::new(offset.0.into(), offset.1.into()));
@@ -134,40 +172,25 @@ impl<'a> Lattice<'a> {
                 turn: body.shape.sweep(here, Pose { yaw: yaws[(heading + 1) % HEADINGS], ..here }),
             }
         });
-        Self { body, yaws, moves, kernel, blocks: Blocks::new(body.costs.geometry().window()) }
+        let offsets = Window::around([Cell::new(0, 0)]).grown(influence(body) as i32 + 1 + BLOCK);
+        Self {
+            made_for: Some(Self::key(body)),
+            yaws,
+            moves: moves.collect(),
+            offsets,
+            entries: vec![None; offsets.area()],
+        }
     }
 
-    pub fn pose(&self, cell: Cell, heading: usize) -> Pose {
-        Pose { position: cell.centre(), yaw: self.yaws[heading] }
+    /// All about a body that its kernel depends on.
+    fn key(body: &Body) -> (Shape, f64) {
+        (body.shape.clone(), body.margin_with(1))
     }
 
-    /// What is forbidden at a cell. Off the map, all is.
-    #[inline]
-    pub fn at(&mut self, cell: Cell) -> Blocked {
-        let Self { body, moves, kernel, blocks, .. } = self;
-        let make = |window: Window| {
-            let corners = [window.min, window.end.offset((-1, -1))].map(Cell::centre);
-            let entry = |wall: Cell| kernel.offsets.index(wall.offset((-window.min.x, -window.min.y))) as u32;
-            Block { walls: body.costs.walls_around(corners, influence(body)).map(entry).collect(), cells: [None; _] }
-        };
-        let Some((block, index)) = blocks.get(cell, make) else {
-            return Blocked { turns: [Headings::MAX; _], moves: [Headings::MAX; _], is_near_wall: true };
-        };
-        *block.cells[index].get_or_insert_with(|| kernel.combine(body, moves, &block.walls, index))
-    }
-
-    /// The cell that a move would lead to.
-    #[inline]
-    pub fn target(&self, cell: Cell, heading: usize, backwards: bool) -> Cell {
-        cell.offset(self.moves[if backwards { (heading + HEADINGS / 2) % HEADINGS } else { heading }].offset)
-    }
-}
-
-impl Kernel {
     /// What a block's walls forbid at its cell of this index.
     #[inline(never)]
-    fn combine(&mut self, body: &Body, moves: &[Move; HEADINGS], walls: &[u32], index: usize) -> Blocked {
-        let (Self { offsets, entries, .. }, side) = (self, BLOCK as usize);
+    fn combine(&mut self, body: &Body, walls: &[u32], index: usize) -> Blocked {
+        let (Self { moves, offsets, entries, .. }, side) = (self, BLOCK as usize);
         let (width, shift) = (offsets.width(), index / side * offsets.width() + index % side);
         let entry = |&wall: &u32| {
             let entry = wall as usize - shift;
@@ -180,7 +203,7 @@ impl Kernel {
 
 /// What a wall at this offset from the robot forbids.
 #[cold]
-fn blocked_by(body: &Body, moves: &[Move; HEADINGS], offset: Cell) -> Blocked {
+fn blocked_by(body: &Body, moves: &[Move], offset: Cell) -> Blocked {
     let wall = Point::new(offset.x.into(), offset.y.into());
     let hit = |sweep: fn(&Move) -> &Sweep| {
         let mut hit = [0; ROOMS.len()];

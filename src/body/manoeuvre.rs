@@ -70,7 +70,7 @@ impl<'a, 'b> Manoeuvre<'a, 'b> {
         let weights = std::array::from_fn(|cost| steps.graded(cost as u8).map_or(f32::INFINITY, weight));
         let places = Blocks::new(lattice.body.costs.geometry().window());
         let least_cost = |from: usize, to: usize| {
-            lattice.moves[to].length as f32
+            lattice.move_at(to).length as f32
                 + turn_cost(lattice.body, turn_between(lattice.yaws[from], lattice.yaws[to]))
         };
         let least_costs = std::array::from_fn(|from| std::array::from_fn(|to| least_cost(from, to)));
@@ -181,7 +181,7 @@ impl<'a, 'b> Manoeuvre<'a, 'b> {
         let node = self.nodes[parent];
         let cell = self.lattice.target(node.cell, heading, backwards);
         let (behind, way) = if backwards { (cell, self.lattice.at(cell)) } else { (node.cell, blocked) };
-        let (step, costs) = (&self.lattice.moves[heading], self.lattice.body.costs);
+        let (step, costs) = (self.lattice.move_at(heading), self.lattice.body.costs);
         let weight = |cell| self.weights[usize::from(costs.cost(cell))];
         let total = weight(node.cell)
             + weight(cell)
