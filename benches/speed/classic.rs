@@ -17,8 +17,8 @@ pub fn table(filter: &Filter) {
         let mut case = Case::new(name, map, Settings { algorithm: Algorithm::Classic, ..Settings::default() });
         case.ends.truncate(QUERIES);
         let (costs, method, mut search) = (case.costmap.view(), Method::new(&case.settings), CellSearch::default());
-        let peer = mean(&case.time_each(1, |ends| peer::search(costs, &case.query(ends))));
-        let ours = mean(&case.time_each(1, |ends| search.search(costs, &case.query(ends), &method, Limits::NONE)));
+        let peer = mean(&case.time_pass(|ends| peer::search(costs, &case.query(ends))));
+        let ours = mean(&case.time_pass(|ends| search.search(costs, &case.query(ends), &method, Limits::NONE)));
         println!("| {name} | {peer:.1} | {ours:.2} | {:.1} |", peer / ours);
     }
 }

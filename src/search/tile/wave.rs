@@ -143,7 +143,7 @@ impl Wave {
     /// The same costs by row.
     pub fn rows(&self, level: Level, costs: CostView, tile: Tile) -> [[u32; SIDE]; SIDE] {
         let mut rows = [[UNREACHED; SIDE]; SIDE];
-        if self.query.is_some() && self.store.find(tile).is_some() {
+        if self.store.find(tile).is_some() {
             dispatch!(level, simd => {
                 let mut workspace = Workspace::new(simd);
                 self.settle_again(simd, &mut workspace, costs, tile, None);
