@@ -29,4 +29,5 @@ pub mod ros;
 pub mod search;
 pub mod settings;
 mod text;
+mod value;
 mod yaml;

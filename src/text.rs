@@ -3,8 +3,6 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use yaml_serde::Value;
-
 /// Stops a wrong file, or an endless one, from filling the memory.
 const MAX_BYTES: u64 = 256 << 20;
 
@@ -17,19 +15,9 @@ pub fn read(path: &Path) -> io::Result<String> {
 pub fn read_under(path: &Path, limit: u64) -> io::Result<String> {
     let mut bytes = Vec::new();
     if std::fs::File::open(path)?.take(limit).read_to_end(&mut bytes)? as u64 == limit {
-        return Err(io::Error::other(format!("the file must be under {}", indicatif::BinaryBytes(limit))));
+        return Err(io::Error::other(format!("the file must be under {} KiB", limit >> 10)));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
-/// A YAML value as text, so that quoted and bare values read alike.
-pub fn from_yaml(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        Value::Sequence(items) => format!("[{}]", items.iter().map(from_yaml).collect::<Vec<_>>().join(", ")),
-        other => yaml_serde::to_string(other).unwrap_or_default().trim_end().to_owned(),
-    }
 }
 
 /// A truth value in any spelling that ROS's YAML readers take.

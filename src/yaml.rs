@@ -1,20 +1,16 @@
 //! YAML from users, within limits that keep a broken file from taking all the time or memory.
 
-use std::cell::Cell;
 use std::error::Error;
-use std::fmt;
 use std::path::Path;
 
-use serde::de::{self, DeserializeSeed, EnumAccess, IgnoredAny, MapAccess, SeqAccess, VariantAccess, Visitor};
-use yaml_serde::Value;
+use serde::de::{Deserialize, Deserializer, MapAccess};
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
+use serde_untagged::UntaggedEnumVisitor;
 
 use crate::text;
+use crate::value::Value;
 
 const MAX_BYTES: u64 = 256 << 10;
-/// The parser's time for each value grows with the number of brackets around it.
-const MAX_BRACKETS: usize = 2000;
-/// What the values may take once aliases are expanded, and nested keys joined into names.
-const MAX_EXPANDED_BYTES: usize = 16 << 20;
 
 /// The document in a file.
 pub fn read(path: &Path) -> Result<Value, Box<dyn Error>> {
@@ -22,74 +18,36 @@ pub fn read(path: &Path) -> Result<Value, Box<dyn Error>> {
 }
 
 /// The document in a text.
-pub fn parse(text: &str) -> Result<Value, yaml_serde::Error> {
-    if text.matches(['[', '{']).count() > MAX_BRACKETS {
-        return Err(de::Error::custom(format!("it opens more than the limit of {MAX_BRACKETS} brackets")));
-    }
-    Meter { total: &Cell::new(0), name: 0 }.deserialize(yaml_serde::Deserializer::from_str(text))?;
-    yaml_serde::from_str(text)
-}
-
-/// Walks a document without storing it, and stops at the limit. The parser limits only the number of aliases.
-#[derive(Clone, Copy)]
-struct Meter<'a> {
-    total: &'a Cell<usize>,
-    /// The bytes of the keys above this value.
-    name: usize,
-}
-
-impl Meter<'_> {
-    fn add<E: de::Error>(self, bytes: usize) -> Result<(), E> {
-        self.total.set(self.total.get() + bytes);
-        if self.total.get() > MAX_EXPANDED_BYTES {
-            return Err(E::custom(format!("it expands to more than the limit of {} MiB", MAX_EXPANDED_BYTES >> 20)));
-        }
-        Ok(())
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for Meter<'_> {
-    /// The length of a text, and 0 for other values.
-    type Value = usize;
-
-    fn deserialize<D: de::Deserializer<'de>>(self, value: D) -> Result<usize, D::Error> {
-        self.add(size_of::<Value>() + self.name)?;
-        value.deserialize_any(self)
-    }
-}
-
-macro_rules! without_text {
-    ($($visit:ident($($kind:ty)?)),*) => {
-        $(fn $visit<E>(self $(, _: $kind)?) -> Result<usize, E> { Ok(0) })*
+pub fn parse(text: &str) -> Result<Value, serde_saphyr::Error> {
+    let options = serde_saphyr::options! {
+        // Both count what aliases expand to.
+        budget: serde_saphyr::budget! { max_nodes: 250_000, max_total_scalar_bytes: 16 << 20, enforce_alias_anchor_ratio: false },
+        // ROS merges repeated sections.
+        duplicate_keys: DuplicateKeyPolicy::PassThrough,
+        non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
+        // A frame or a topic may be called `y`, `007` or `1_2`.
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        allow_numeric_underscores: false,
+        with_snippet: false,
     };
+    serde_saphyr::from_str_with_options(text, options)
 }
 
-impl<'de> Visitor<'de> for Meter<'_> {
-    type Value = usize;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a YAML value")
-    }
-
-    without_text!(visit_none(), visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64));
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<usize, E> {
-        self.add(text.len()).map(|()| text.len())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<usize, A::Error> {
-        while items.next_element_seed(self)?.is_some() {}
-        Ok(0)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<usize, A::Error> {
-        while let Some(key) = entries.next_key_seed(self)? {
-            entries.next_value_seed(Self { name: self.name + key, ..self })?;
-        }
-        Ok(0)
-    }
-
-    fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<usize, A::Error> {
-        tagged.variant::<IgnoredAny>()?.1.newtype_variant_seed(self)
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(yaml: D) -> Result<Self, D::Error> {
+        let visitor = UntaggedEnumVisitor::new()
+            .unit(|| Ok("".into()))
+            .bool(|value| Ok(Self::Bool(value)))
+            .i128(|value| Ok(value.try_into().map_or(Self::Double(value as f64), Self::Integer)))
+            .f64(|value| Ok(Self::Double(value)))
+            .string(|text| Ok(text.into()))
+            .seq(|items| items.deserialize().map(Self::List))
+            .map(|mut map| {
+                let entries = std::iter::from_fn(|| map.next_entry::<Self, Self>().transpose());
+                let named = entries.map(|entry| entry.map(|(key, value)| (key.to_string(), value)));
+                named.collect::<Result<_, _>>().map(Self::Map)
+            });
+        visitor.deserialize(yaml)
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use image::{DynamicImage, ImageDecoder, ImageReader};
 
 use super::{Geometry, MapError, OccupancyGrid, Pose, moving_ai};
+use crate::value::Value;
 use crate::{text, yaml};
 
 /// The grey that `map_saver` writes for unexplored cells.
@@ -48,11 +49,16 @@ impl OccupancyGrid {
 impl Description {
     fn read(path: &Path) -> Result<Self, Box<dyn Error>> {
         let yaml = yaml::read(path)?;
-        let field = |key: &str| yaml.get(key).ok_or_else(|| format!("the key `{key}` is missing"));
-        let word = |key: &str| field(key).map(text::from_yaml);
+        let field = |key: &str| match yaml.entries().iter().filter(|(name, _)| name == key).collect::<Vec<_>>()[..] {
+            [(_, value)] => Ok(Some(value)),
+            [] => Ok(None),
+            _ => Err(format!("the key `{key}` is repeated")),
+        };
+        let required = |key: &str| field(key)?.ok_or_else(|| format!("the key `{key}` is missing"));
+        let word = |key: &str| required(key).map(Value::to_string);
         let number = |key: &str| finite(key, &word(key)?);
 
-        let origin: Vec<_> = field("origin")?.as_sequence().into_iter().flatten().map(text::from_yaml).collect();
+        let origin: Vec<_> = required("origin")?.items().iter().map(Value::to_string).collect();
         let [x, y, yaw] = origin.as_slice() else {
             return Err("`origin` must be a list of three numbers: [x, y, yaw]".into());
         };
@@ -67,7 +73,7 @@ impl Description {
             negate: text::boolean(&negate).ok_or_else(|| format!("`negate` must be 0 or 1, not `{negate}`"))?,
             occupied_thresh: number("occupied_thresh")?,
             free_thresh: number("free_thresh")?,
-            mode: match word("mode").unwrap_or_default().to_lowercase().as_str() {
+            mode: match field("mode")?.map(Value::to_string).unwrap_or_default().to_lowercase().as_str() {
                 "" | "trinary" => Mode::Trinary,
                 "scale" => Mode::Scale,
                 "raw" => Mode::Raw,

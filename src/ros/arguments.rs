@@ -33,7 +33,7 @@ pub fn parameters(namespace: &str, node: &str) -> Result<BTreeMap<String, Value>
             "--params-file" => parameters.extend(file_parameters(&argument, namespace, node)?),
             "-p" | "--param" => {
                 if let Some((name, value)) = assignment(&argument, node) {
-                    parameters.insert(name.to_owned(), Value::from(&yaml_serde::from_str::<yaml_serde::Value>(value)?));
+                    parameters.insert(name.to_owned(), crate::yaml::parse(value)?);
                 }
             }
             _ => {}

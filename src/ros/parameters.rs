@@ -226,7 +226,7 @@ fn to_message(value: Value) -> msg::ParameterValue {
         Value::Bool(value) => (message.type_, message.bool_value) = (BOOL, value),
         Value::Integer(value) => (message.type_, message.integer_value) = (INTEGER, value),
         Value::Double(value) => (message.type_, message.double_value) = (DOUBLE, value),
-        Value::Text(value) => (message.type_, message.string_value) = (STRING, value),
+        Value::Text(_) | Value::Map(_) => (message.type_, message.string_value) = (STRING, value.to_string()),
         Value::List(items) => {
             (message.type_, message.string_array_value) = (STRING_ARRAY, items.iter().map(Value::to_string).collect());
         }

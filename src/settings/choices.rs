@@ -1,6 +1,7 @@
 //! Settings that name one of a few choices.
 
-use super::value::{Field, Value};
+use super::field::Field;
+use crate::value::Value;
 
 macro_rules! choices {
     ($(#[$meta:meta])* $kind:ident { $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)* }) => {

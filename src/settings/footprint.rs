@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::value::Field;
+use super::field::Field;
 use super::{Settings, Value};
 use crate::map::{Point, closest_on_segment, edges};
 use crate::yaml;
@@ -56,8 +56,13 @@ impl Field for Footprint {
     }
 
     fn from_value(value: &Value) -> Option<Self> {
-        let corners: Option<Vec<[f64; 2]>> = yaml::parse(&value.to_string()).and_then(yaml_serde::from_value).ok()?;
-        Self::new(corners.into_iter().flatten().map(Point::from).collect())
+        let corner = |corner: &Value| match corner.items() {
+            [x, y] => Some(Point::new(f64::from_value(x)?, f64::from_value(y)?)),
+            _ => None,
+        };
+        let list =
+            yaml::parse(&value.to_string()).ok().filter(|list| matches!(list, Value::List(_)) || *list == "".into())?;
+        Self::new(list.items().iter().map(corner).collect::<Option<_>>()?)
     }
 
     fn to_value(&self) -> Value {

@@ -1,18 +1,19 @@
 //! The planner's settings. ROS parameters, command-line flags and parameter files all come from the table here.
 
 mod choices;
+mod field;
 mod footprint;
 pub mod nav2;
 mod parameter_file;
-mod value;
 
 use std::ops::RangeInclusive;
 
 pub use choices::{Algorithm, Connectivity, Heuristic};
+use field::Field;
 pub use footprint::Footprint;
 pub use parameter_file::ParameterFile;
-use value::Field;
-pub use value::Value;
+
+pub use crate::value::Value;
 
 /// Why a setting or a parameter file was refused.
 #[derive(Debug, thiserror::Error)]

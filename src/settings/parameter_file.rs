@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::Path;
 
-use yaml_serde::Value as Yaml;
-
 use super::{SettingsError, Value};
-use crate::{text, yaml};
+use crate::yaml;
 
 const PARAMETERS_KEY: &str = "ros__parameters";
+/// Every name repeats the keys above it, so long ones would multiply a file's size.
+const LONGEST_NAME: usize = 255;
 
 /// The sections of a parameter file, in the file's order.
 #[derive(Clone, Debug, Default)]
@@ -31,26 +31,24 @@ impl ParameterFile {
     /// If it is missing, is not YAML, or has values outside any `ros__parameters`.
     pub fn read(path: &Path) -> Result<Self, SettingsError> {
         let read = || -> Result<Self, Box<dyn Error>> {
-            let mut yaml = yaml::read(path)?;
-            yaml.apply_merge()?;
             let mut file = Self::default();
-            file.add_sections("", &yaml)?;
+            file.add_sections("", &yaml::read(path)?)?;
             Ok(file)
         };
         read().map_err(|cause| SettingsError::File { path: path.into(), cause: cause.to_string() })
     }
 
-    fn add_sections(&mut self, name: &str, yaml: &Yaml) -> Result<(), String> {
-        if !(yaml.is_mapping() || yaml.is_null()) {
+    fn add_sections(&mut self, name: &str, yaml: &Value) -> Result<(), String> {
+        if !matches!(yaml, Value::Map(_)) && *yaml != "".into() {
             return Err(format!("`{name}` is not under a node's name and `{PARAMETERS_KEY}`"));
         }
-        for (key, value) in entries(yaml) {
+        for (key, value) in yaml.entries() {
             if key == PARAMETERS_KEY {
                 let mut parameters = BTreeMap::new();
-                flatten("", value, &mut parameters);
+                flatten("", value, &mut parameters)?;
                 self.sections.push(Section { pattern: parts(name).map(String::from).collect(), parameters });
             } else {
-                self.add_sections(format!("{name}/{key}").trim_start_matches('/'), value)?;
+                self.add_sections(joined(name, "/", key)?.trim_start_matches('/'), value)?;
             }
         }
         Ok(())
@@ -69,18 +67,25 @@ impl ParameterFile {
     }
 }
 
-fn entries(yaml: &Yaml) -> impl Iterator<Item = (String, &Yaml)> {
-    yaml.as_mapping().into_iter().flatten().map(|(key, value)| (text::from_yaml(key), value))
+fn joined(prefix: &str, separator: &str, key: &str) -> Result<String, String> {
+    let name = [prefix, key].join(separator);
+    if name.len() <= LONGEST_NAME {
+        Ok(name)
+    } else {
+        Err(format!("`{name:.40}...` is over {LONGEST_NAME} bytes long"))
+    }
 }
 
-fn flatten(prefix: &str, yaml: &Yaml, parameters: &mut BTreeMap<String, Value>) {
-    for (key, value) in entries(yaml) {
-        if value.is_mapping() {
-            flatten(&format!("{prefix}{key}."), value, parameters);
+fn flatten(prefix: &str, yaml: &Value, parameters: &mut BTreeMap<String, Value>) -> Result<(), String> {
+    for (key, value) in yaml.entries() {
+        let name = joined(prefix, if prefix.is_empty() { "" } else { "." }, key)?;
+        if let Value::Map(_) = value {
+            flatten(&name, value, parameters)?;
         } else {
-            parameters.insert(format!("{prefix}{key}"), value.into());
+            parameters.insert(name, value.clone());
         }
     }
+    Ok(())
 }
 
 fn parts(name: &str) -> impl Iterator<Item = &str> {

@@ -99,7 +99,8 @@ fn modes_negation_and_transparency_follow_map_server() {
 
 #[test]
 fn broken_files_are_named_with_the_cause_on_one_line() {
-    let cases: [(String, &[u8], &str, &str); 14] = [
+    let cases: [(String, &[u8], &str, &str); 15] = [
+        (format!("{YAML}negate: 1"), PGM, "map.yaml", "`negate` is repeated"),
         (YAML.replace("resolution: 0.05\n", ""), PGM, "map.yaml", "`resolution` is missing"),
         (YAML.replace("0.05", ".nan"), PGM, "map.yaml", "`resolution` needs a finite number"),
         (YAML.replace("0.05", "0,05"), PGM, "map.yaml", "not `0,05`"),
@@ -126,19 +127,20 @@ fn yaml_that_would_take_all_the_memory_or_time_is_refused() {
     let many = |text: &str| text.repeat(20_000);
     let file = tempfile::NamedTempFile::new().unwrap();
     for (yaml, cause) in [
-        (format!("a: &a [{}]\nb: [{}]", many("1,"), many("*a,")), "16 MiB"),
-        (format!("a: &a {}\nb: !tag [{}]", many("x"), many("*a,")), "16 MiB"),
-        (format!("? {}\n: {{{}}}", many("k"), many("a: 1,")), "16 MiB"),
-        (many("["), "2000 brackets"),
-        (many("- "), "recursion"),
-        ("a: &a [*a]".into(), "recursion"),
-        (many("# a long comment\n"), "256.00 KiB"),
+        (format!("a: &a [{}]\nb: [{}]", many("1,"), many("*a,")), "budget"),
+        (format!("a: &a {}\nb: !tag [{}]", many("x"), many("*a,")), "budget"),
+        (many("["), "limit"),
+        (many("- "), "budget"),
+        ("a: &a [*a]".into(), "ecursi"),
+        (many("# a long comment\n"), "256 KiB"),
     ] {
         std::fs::write(&file, &yaml).unwrap();
         for error in [load(&yaml, PGM).unwrap_err(), ParameterFile::read(file.path()).unwrap_err().to_string()] {
             assert!(error.contains(cause), "{error}");
         }
     }
+    std::fs::write(&file, format!("? {}\n: {{{}}}", many("k"), many("a: {},"))).unwrap();
+    assert!(ParameterFile::read(file.path()).unwrap_err().to_string().contains("over 255 bytes"));
 }
 
 #[test]

@@ -54,6 +54,13 @@ fn sections_apply_by_name_namespace_and_wildcard() {
 }
 
 #[test]
+fn repeated_sections_merge_and_the_last_value_wins() {
+    let file = read("/**: {ros__parameters: &base {a: 1, b: 1, b: 2}}\n/**: {ros__parameters: {a: y, c: {<<: *base}}}");
+    let seen: Vec<_> = file.unwrap().for_node("/node").iter().map(|(name, value)| format!("{name}={value}")).collect();
+    assert_eq!(seen[..3], ["a=y", "b=2", "c.a=1"]);
+}
+
+#[test]
 fn values_outside_a_section_are_an_error() {
     assert!(
         read("astar_planner:\n  robot_radius: 0.3").unwrap_err().contains("`astar_planner/robot_radius` is not under")

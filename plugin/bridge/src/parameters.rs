@@ -19,7 +19,7 @@ pub fn parameters() -> Vec<Parameter> {
                 Value::Bool(_) => Kind::Bool,
                 Value::Integer(_) => Kind::Integer,
                 Value::Double(_) => Kind::Double,
-                Value::Text(_) | Value::List(_) => Kind::Text,
+                _ => Kind::Text,
             },
             default_text: default.to_string(),
         })

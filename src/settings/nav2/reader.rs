@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use super::Nav2Error;
-use crate::settings::value::Field;
+use crate::settings::field::Field;
 use crate::settings::{Descriptor, Settings, Value, parse};
 
 /// Seconds, metres and rates alike.

@@ -1,50 +1,7 @@
-//! Setting values as the interfaces pass them, and their conversion to and from the fields' types.
-
-use std::fmt;
+//! The types that settings have, to and from the values that interfaces pass.
 
 use crate::text;
-
-/// A value of one of ROS's parameter types.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    /// True or false.
-    Bool(bool),
-    /// A whole number.
-    Integer(i64),
-    /// A real number.
-    Double(f64),
-    /// Text.
-    Text(String),
-    /// A list.
-    List(Vec<Value>),
-}
-
-impl From<&yaml_serde::Value> for Value {
-    fn from(yaml: &yaml_serde::Value) -> Self {
-        let scalar =
-            yaml.as_bool().map(Self::Bool).or(yaml.as_i64().map(Self::Integer)).or(yaml.as_f64().map(Self::Double));
-        let list = || yaml.as_sequence().map(|items| Self::List(items.iter().map(Self::from).collect()));
-        scalar.or_else(list).unwrap_or_else(|| Self::Text(text::from_yaml(yaml)))
-    }
-}
-
-impl From<&str> for Value {
-    fn from(text: &str) -> Self {
-        Self::Text(text.to_owned())
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Bool(value) => value.fmt(f),
-            Self::Integer(value) => value.fmt(f),
-            Self::Double(value) => write!(f, "{value:?}"),
-            Self::Text(value) => value.fmt(f),
-            Self::List(items) => write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
-        }
-    }
-}
+use crate::value::Value;
 
 /// A type that a setting can have.
 pub(super) trait Field: Sized {
