@@ -1,4 +1,4 @@
-//! Tells `src/ros/distribution.rs` which of Nav2's interfaces the nodes are built against.
+//! Tells `src/ros/common/distribution.rs` which of Nav2's interfaces the nodes are built against.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>astar_planner</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A fast, exact A* global planner for occupancy grids</description>
   <maintainer email="maintainers@example.invalid">The astar_planner project</maintainer>
   <license>Apache-2.0</license>

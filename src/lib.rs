@@ -1,33 +1,66 @@
 //! A global planner for occupancy grids: exact A* on Nav2's costs, on vector instructions.
 //!
 //! ```
-//! use astar_planner::costmap::Costmap;
-//! use astar_planner::map::{DEMO_GOAL, DEMO_START, OccupancyGrid};
-//! use astar_planner::planner::{Planner, Request};
-//! use astar_planner::settings::Settings;
+//! use astar_planner::{Costmap, Inflation, OccupancyGrid, Planner, Request, Robot};
 //!
-//! let settings = Settings { robot_radius: 0.3, ..Settings::default() };
-//! let costmap = Costmap::new(OccupancyGrid::demo(), &settings)?;
-//! let request = Request::new(DEMO_START, DEMO_GOAL);
-//! let plan = Planner::default().plan(costmap.view(), &request, &settings, &|| false)?;
-//! assert_eq!(plan.poses.last(), Some(&DEMO_GOAL));
+//! let costmap = Costmap::new(OccupancyGrid::demo(), &Robot::round(0.3), &Inflation::default())?;
+//! let plan = Planner::default().plan(&costmap, &Request::new((1.1, 1.1), (9.1, 9.1))).into_result()?;
+//! assert!(plan.length() > 20.0);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Data flows one way: [`map`], [`costmap`], [`search`], [`path`], `body`,  [`planner`], and then an interface.
+//! A [`Costmap`] is a map inflated for a [`Robot`]. A [`Planner`] turns a [`Request`] on it into an [`Attempt`], which
+//! holds the [`Plan`] or the [`PlanError`] and can explain itself.
+
+// Much of the code serves only the nodes, the plugin and the command line.
+#![cfg_attr(not(all(feature = "internals", feature = "cli")), allow(dead_code, unused_imports))]
+// The API must be documented, which a build without `internals` checks.
+#![cfg_attr(feature = "internals", allow(missing_docs, clippy::missing_errors_doc))]
 
 mod body;
-pub mod cli;
-pub mod costmap;
-pub mod map;
-pub mod markers;
-pub mod path;
-pub mod planner;
-pub mod render;
-#[cfg(feature = "ros")]
-pub mod ros;
-pub mod search;
-pub mod settings;
+#[cfg(feature = "cli")]
+mod cli;
+mod costmap;
+mod map;
+mod markers;
+mod path;
+mod planner;
+#[cfg(feature = "pictures")]
+mod render;
+#[cfg(feature = "internals")]
+mod ros;
+mod search;
+mod settings;
+mod sync;
 mod text;
 mod value;
 mod yaml;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main as run_command_line;
+pub use costmap::{CostView, Costmap, CostmapError, Costs};
+pub use map::{Cell, CellSet, Geometry, MapError, OccupancyGrid, Point, Pose, Window};
+pub use planner::{
+    Attempt, Explanation, Failure, Note, Obstruction, Place, Plan, PlanError, PlanOptions, Planner, Request,
+    RouteMemory, Stop,
+};
+#[cfg(feature = "pictures")]
+pub use render::Picture;
+pub use search::Trace;
+pub use settings::{
+    Algorithm, Connectivity, Footprint, Heuristic, Inflation, Planning, Robot, Settings, SettingsError, Value,
+};
+
+/// What this package's own nodes, plugin, tests and benchmarks use. It may change in any release.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    #[cfg(feature = "pictures")]
+    pub use crate::render::*;
+    pub use crate::{costmap::*, map::*, markers::*, path::*, planner::*, ros::*, search::*, settings::*, sync::*};
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

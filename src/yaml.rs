@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::path::Path;
 
-use serde::de::{Deserialize, Deserializer, MapAccess};
+use serde_core::de::{Deserialize, Deserializer, MapAccess};
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 use serde_untagged::UntaggedEnumVisitor;
 

@@ -3,11 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use astar_planner::costmap::{Costmap, INSCRIBED};
-use astar_planner::map::{OccupancyGrid, Point};
-use astar_planner::planner::Request;
-use astar_planner::search::{Limits, Query, StepCosts, TileSearch};
-use astar_planner::settings::Settings;
+use astar_planner::internals::*;
 use fastrand::Rng;
 
 use crate::maps;
@@ -23,7 +19,7 @@ pub struct Case {
 impl Case {
     /// With the queries recorded under this name, or else seeded pairs of known floor that a route joins.
     pub fn new(name: &str, map: OccupancyGrid, settings: Settings) -> Self {
-        let mut case = Self { costmap: Costmap::new(map, &settings).unwrap(), settings, ends: Vec::new() };
+        let mut case = Self { costmap: inflate(map, &settings).unwrap(), settings, ends: Vec::new() };
         case.ends = maps::recorded_queries(name).unwrap_or_else(|| case.random_ends(RANDOM_QUERIES));
         case
     }
@@ -42,7 +38,7 @@ impl Case {
 
     pub fn query(&self, ends: [Point; 2]) -> Query {
         let [start, goal] = ends.map(|end| self.costmap.geometry().cell_at(end).unwrap());
-        Query { steps: StepCosts::new(&self.settings), sources: vec![start.into()], goal }
+        Query { steps: StepCosts::new(&self.settings.planning), sources: vec![start.into()], goal }
     }
 
     /// The milliseconds that each query takes, in one pass over all of them.
@@ -54,6 +50,19 @@ impl Case {
     pub fn time_each<T>(&self, passes: usize, mut work: impl FnMut([Point; 2]) -> T) -> Vec<f64> {
         medians(&(0..passes).map(|_| self.time_pass(&mut work)).collect::<Vec<_>>())
     }
+}
+
+/// The default settings with these changed.
+pub fn with(changes: &[(&str, &str)]) -> Settings {
+    let mut settings = Settings::default();
+    for &(name, value) in changes {
+        settings.set(name, &value.into()).unwrap();
+    }
+    settings
+}
+
+pub fn inflate(map: OccupancyGrid, settings: &Settings) -> Result<Costmap, CostmapError> {
+    Costmap::new(map, &settings.robot, &settings.inflation)
 }
 
 /// In milliseconds.

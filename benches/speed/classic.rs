@@ -1,10 +1,8 @@
 //! The cell-by-cell A* beside the peer.
 
-use astar_planner::search::{CellSearch, Limits, Method};
-use astar_planner::settings::{Algorithm, Settings};
-
-use crate::case::{Case, mean};
+use crate::case::{Case, mean, with};
 use crate::{Filter, maps, peer};
+use astar_planner::internals::*;
 
 const QUERIES: usize = 30;
 
@@ -14,9 +12,10 @@ pub fn table(filter: &Filter) {
     println!("| Map | Peer ms | `classic` ms | Peer / `classic` |\n|---|---|---|---|");
     for (name, map) in real.into_iter().chain(generated).filter(|(name, _)| filter.wants_row(name)) {
         let Some(map) = map else { continue };
-        let mut case = Case::new(name, map, Settings { algorithm: Algorithm::Classic, ..Settings::default() });
+        let mut case = Case::new(name, map, with(&[("algorithm", "classic")]));
         case.ends.truncate(QUERIES);
-        let (costs, method, mut search) = (case.costmap.view(), Method::new(&case.settings), CellSearch::default());
+        let (costs, method, mut search) =
+            (case.costmap.view(), Method::new(&case.settings.planning), CellSearch::default());
         let peer = mean(&case.time_pass(|ends| peer::search(costs, &case.query(ends))));
         let ours = mean(&case.time_pass(|ends| search.search(costs, &case.query(ends), &method, Limits::NONE)));
         println!("| {name} | {peer:.1} | {ours:.2} | {:.1} |", peer / ours);

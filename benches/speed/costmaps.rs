@@ -3,13 +3,9 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use astar_planner::costmap::{Costmap, Observation};
-use astar_planner::map::{OccupancyGrid, Point, Vector};
-use astar_planner::planner::{Planner, Request};
-use astar_planner::settings::Settings;
-
-use crate::case::{Case, median_time, quantile, time};
+use crate::case::{Case, inflate, median_time, quantile, time};
 use crate::{Filter, maps};
+use astar_planner::internals::*;
 
 /// 4 M, 40 M and 400 M cells.
 const SIDES: [usize; 3] = [2000, 6325, 20_000];
@@ -29,16 +25,16 @@ pub fn scale_table(filter: &Filter) {
     for side in SIDES.into_iter().filter(|side| filter.wants_row(&side.to_string())) {
         let (before, cells, settings) = (resident_bytes(), (side * side) as f64, Settings::default());
         let (map, mut costmap) = (maps::offices(side, 0.05), None);
-        let inflation = time(|| costmap = Costmap::new(map, &settings).ok());
-        let (costmap, mut planner) = (costmap.unwrap(), Planner::default());
+        let inflation = time(|| costmap = inflate(map, &settings).ok());
+        let (costmap, planner) = (costmap.unwrap(), Planner::default());
 
         // The same corner of two rooms.
         let (start, rooms) = (Point::new(9.0, 9.0), (side as f64 * 0.05 / 8.0).floor() - 2.0);
-        let [near, far] = [5.0, rooms].map(|rooms| {
-            let request = Request::new(start, start + Vector::new(8.0, 8.0) * rooms);
-            median_time(|| planner.plan(costmap.view(), &request, &settings, &|| false).unwrap())
-        });
-        let per_cell = far * 1e6 / (planner.tiles_touched() * 15 * 15) as f64;
+        let requests = [5.0, rooms].map(|rooms| Request::new(start, start + Vector::new(8.0, 8.0) * rooms));
+        let [near, far] = requests
+            .each_ref()
+            .map(|request| median_time(|| planner.plan(costmap.view(), request).into_result().unwrap()));
+        let per_cell = far * 1e6 / (planner.plan(&costmap, &requests[1]).tiles_touched() * 15 * 15) as f64;
         let bytes = (resident_bytes() - before) / cells;
         println!(
             "| {:.0} | {inflation:.1} | {:.2} | {bytes:.2} | {near:.2} | {far:.1} | {per_cell:.1} |",
@@ -50,7 +46,7 @@ pub fn scale_table(filter: &Filter) {
 
 /// The milliseconds from a scan of 360 rays, up to 3 m long, to the updated costs.
 pub fn scan_ms(side: usize) -> f64 {
-    let mut costmap = Costmap::new(maps::offices(side, 0.05), &Settings::default()).unwrap();
+    let mut costmap = inflate(maps::offices(side, 0.05), &Settings::default()).unwrap();
     let times = (0..200).map(|scan| {
         let robot = Point::new(10.0 + 0.01 * f64::from(scan), 10.0);
         let ray = |degrees: i32| {
@@ -69,7 +65,7 @@ pub fn export(folder: &Path) {
     let name = "nav2_100by100_20";
     let (name, map) = maps::real(name).map_or_else(|| ("yard", maps::yard(2000)), |map| (name, map));
     let write = |file: &str, contents: &[u8]| std::fs::write(folder.join(file), contents).unwrap();
-    let inflation = [0; 15].map(|_| map.clone()).map(|map| time(|| Costmap::new(map, &Settings::default())));
+    let inflation = [0; 15].map(|_| map.clone()).map(|map| time(|| inflate(map, &Settings::default())));
     write("inflation_ms", quantile(inflation, 0.5).to_string().as_bytes());
 
     let (width, height) = (map.geometry().width(), map.geometry().height());

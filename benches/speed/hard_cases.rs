@@ -1,14 +1,9 @@
 //! Awkward work, each beside the ordinary work that it should not be much slower than.
 
-use astar_planner::costmap::{CostView, Costmap};
-use astar_planner::map::{Cell, OccupancyGrid, Window};
-use astar_planner::markers::Scene;
-use astar_planner::planner::{Planner, Request};
-use astar_planner::search::{Limits, TileSearch};
-use astar_planner::settings::Settings;
+use astar_planner::internals::*;
 use fearless_simd::Level;
 
-use crate::case::{Case, mean, median_time, quantile, time};
+use crate::case::{Case, inflate, mean, median_time, quantile, time};
 use crate::{Filter, costmaps, maps};
 
 const PASSES: usize = 5;
@@ -38,13 +33,14 @@ fn sealed_pockets() {
     // From this corner, the search has to flood all the rest to be sure.
     enclose(Window::new(Cell::new(3400, 3400), 600, 600));
     map.fill(Window::new(Cell::new(0, 0), 60, 60), OccupancyGrid::FREE);
-    let (settings, mut planner) = (Settings::default(), Planner::default());
-    let costmap = Costmap::new(map, &settings).unwrap();
-    let mut refuse = |ends: [i32; 2], explain: bool| {
+    let (settings, planner) = (Settings::default(), Planner::default());
+    let costmap = inflate(map, &settings).unwrap();
+    let refuse = |ends: [i32; 2], explain: bool| {
         let [start, goal] = ends.map(|place| costmap.geometry().centre(Cell::new(place, place)));
         median_time(|| {
-            planner.plan(costmap.view(), &Request::new(start, goal), &settings, &|| false).unwrap_err();
-            explain.then(|| planner.explain(costmap.view(), &|| false).unwrap())
+            let attempt = planner.plan(costmap.view(), &Request::new(start, goal));
+            attempt.result().unwrap_err();
+            explain.then(|| attempt.explain().unwrap())
         })
     };
     let flood = refuse([30, 3700], false);
@@ -54,17 +50,15 @@ fn sealed_pockets() {
 }
 
 fn plans(name: &str, case: &Case) {
-    let (costs, mut planner) = (case.costmap.view(), Planner::default());
-    let plan = |planner: &mut Planner, costs, ends| {
-        planner.plan(costs, &Case::request(ends), &case.settings, &|| false).is_ok()
-    };
-    let times = case.time_each(PASSES, |ends| plan(&mut planner, costs, ends));
+    let (costs, planner) = (case.costmap.view(), Planner::default());
+    let plan = |costs, ends| planner.plan(costs, &Case::request(ends)).result().is_ok();
+    let times = case.time_each(PASSES, |ends| plan(costs, ends));
     let (usual, label) = (mean(&times), format!("a mean plan on {name}"));
     row("The 99th percentile plan", quantile(times, 0.99), &label, usual);
 
     let first_plan = |&ends| {
-        let costmap = Costmap::new(case.costmap.map().clone(), &case.settings).unwrap();
-        time(|| Planner::default().plan(costmap.view(), &Case::request(ends), &case.settings, &|| false))
+        let costmap = inflate(case.costmap.map().clone(), &case.settings).unwrap();
+        time(|| Planner::default().plan(costmap.view(), &Case::request(ends)).result().is_ok())
     };
     row(
         "A new planner's first plan on a new map",
@@ -73,17 +67,17 @@ fn plans(name: &str, case: &Case) {
         usual,
     );
 
-    let foreign = CostView::new(case.costmap.geometry(), case.costmap.view().costs());
+    let foreign = CostView::new(case.costmap.geometry(), case.costmap.view().costs(), costs.robot());
     row(
         "A plan on bare costs, as in the plugin",
-        mean(&case.time_each(PASSES, |ends| plan(&mut planner, foreign, ends))),
+        mean(&case.time_each(PASSES, |ends| plan(foreign, ends))),
         &label,
         usual,
     );
 
     let markers = |&ends| {
-        plan(&mut planner, costs, ends);
-        time(|| Scene::default().markers(Some(costs.geometry()), &planner.trace(costs), &[]))
+        let attempt = planner.plan(costs, &Case::request(ends));
+        time(|| Scene::default().markers(Some(costs.geometry()), Some(&attempt), 1.0))
     };
     row(
         "Building the markers, after the path has gone out",

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use astar_planner::map::{Cell, Geometry, OccupancyGrid, Point, Pose, Window};
+use astar_planner::internals::*;
 use fastrand::Rng;
 
 const WALL: i8 = OccupancyGrid::OCCUPIED;

@@ -1,8 +1,6 @@
 //! The peer: the `pathfinding` crate's A*, on the same integer costs.
 
-use astar_planner::costmap::CostView;
-use astar_planner::map::Cell;
-use astar_planner::search::Query;
+use astar_planner::internals::*;
 
 /// The cost of the cheapest route.
 pub fn search(costs: CostView, query: &Query) -> Option<u32> {

@@ -1,12 +1,8 @@
 //! Searches and whole plans beside the peer.
 
-use astar_planner::map::OccupancyGrid;
-use astar_planner::planner::Planner;
-use astar_planner::search::{Limits, TileSearch};
-use astar_planner::settings::Settings;
-
-use crate::case::{Case, mean, medians, quantile};
+use crate::case::{Case, mean, medians, quantile, with};
 use crate::{Filter, maps, peer};
+use astar_planner::internals::*;
 
 /// Nav2's fastest planner's recorded time on a map, as a share of the peer's in the same runs.
 const NAV2_SHARE: [(&str, f64); 4] =
@@ -35,17 +31,17 @@ pub fn table(filter: &Filter) {
     }
     row("offices", &|| Some(maps::offices(1500, 0.05)), usual());
     row("yard", &|| Some(maps::yard(2000)), usual());
-    row("yard, 3 m inflation", &|| Some(maps::yard(1500)), Settings { inflation_radius: 3.0, ..usual() });
+    row("yard, 3 m inflation", &|| Some(maps::yard(1500)), with(&[("inflation_radius", "3.0")]));
     row("offices, 1 cm cells", &|| Some(maps::offices(2000, 0.01)), usual());
     row("offices, noisy", &|| Some(maps::noisy(maps::offices(1500, 0.05))), usual());
-    row("one-cell maze", &|| Some(maps::maze(513)), Settings { robot_radius: 0.0, inflation_radius: 0.0, ..usual() });
+    row("one-cell maze", &|| Some(maps::maze(513)), with(&[("robot_radius", "0.0"), ("inflation_radius", "0.0")]));
 }
 
 fn measure(name: &str, case: &Case) {
     let (costs, mut search) = (case.costmap.view(), TileSearch::default());
     let nav2_share = NAV2_SHARE.iter().find(|(map, _)| *map == name).map(|(_, share)| share);
 
-    let (mut planner, mut passes) = (Planner::default(), <[Vec<_>; 3]>::default());
+    let (planner, mut passes) = (Planner::new(&case.settings.planning), <[Vec<_>; 3]>::default());
     for _ in 0..TURNS {
         let (mut optima, mut ours) = (Vec::new(), Vec::new());
         passes[0].push(case.time_pass(|ends| optima.push(peer::search(costs, &case.query(ends)))));
@@ -54,7 +50,7 @@ fn measure(name: &str, case: &Case) {
                 ours.push(search.search(costs, &case.query(ends), Limits::NONE).ok().map(|route| route.cost));
             }));
             assert_eq!(std::mem::take(&mut ours), optima, "a route is not optimal");
-            passes[2].push(case.time_pass(|ends| planner.plan(costs, &Case::request(ends), &case.settings, &|| false)));
+            passes[2].push(case.time_pass(|ends| planner.plan(costs, &Case::request(ends)).result().is_ok()));
         }
     }
     let [peers, searches, plans] = passes.map(|passes| medians(&passes));

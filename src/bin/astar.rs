@@ -1,5 +1,5 @@
 //! The command line.
 
 fn main() -> std::process::ExitCode {
-    astar_planner::cli::main()
+    astar_planner::run_command_line()
 }

@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use super::lattice::{Blocked, HEADINGS, Headings, Lattice};
 use super::shape::PIECE_TURN;
 use super::{Body, End, direction, heading, moves, turn_between, turn_on_the_spot};
-use crate::map::{Blocks, Cell, Point, Pose, Window, set_bits};
+use crate::map::{Blocks, Cell, GridPoint as Point, GridPose as Pose, Window, set_bits};
 
 /// Every cell this near to a pose is tried.
 const NEAR: i32 = 2;

@@ -1,8 +1,8 @@
 //! From a track to poses that drive well: short cuts, curves where they fit, and even spacing.
 
 use super::{Body, MAX_SLIP, heading, moves, reverses, rolls, turn_between, turn_on_the_spot};
-use crate::map::{Point, Pose};
-use crate::path::{Ground, furthest, pose_spacing};
+use crate::map::{GridPoint as Point, GridPose as Pose};
+use crate::path::{CostSurface, furthest, pose_spacing};
 
 /// The longest, in radii, that a curve begins before its corner.
 const LONGEST_ARM: f64 = 2.0;
@@ -41,8 +41,8 @@ pub fn tidy(track: &[Pose]) -> Vec<Pose> {
 
 impl Body<'_> {
     /// Replaces stretches of a clear track by straight runs in the same gear that cost no more and have no less room.
-    pub(super) fn shorten(&self, ground: &Ground, track: &[Pose]) -> Vec<Pose> {
-        let cost = |a: Point, b: Point| (b - a).norm() + ground.exposure(a, b, f64::INFINITY);
+    pub(super) fn shorten(&self, surface: &CostSurface, track: &[Pose]) -> Vec<Pose> {
+        let cost = |a: Point, b: Point| (b - a).norm() + surface.extra_cost(a, b, f64::INFINITY);
         let corners = corners(track);
         let mut costs = vec![0.0];
         for pair in corners.windows(2) {
@@ -146,7 +146,7 @@ impl Body<'_> {
 
 /// Poses at most `spacing` apart along others that all move, with the headings interpolated.
 pub fn evenly(poses: &[Pose], spacing: f64) -> Vec<Pose> {
-    let length = crate::path::length(poses);
+    let length = crate::path::grid_length(poses);
     if poses.len() == 2 && !moves(poses[0], poses[1]) {
         return poses[..1].to_vec();
     }

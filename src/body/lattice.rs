@@ -2,7 +2,7 @@
 
 use super::shape::{Shape, Sweep};
 use super::{Body, ROOMS};
-use crate::map::{Blocks, Cell, Point, Pose, Window};
+use crate::map::{Blocks, Cell, GridPoint as Point, GridPose as Pose, Window};
 use crate::path::cells_along;
 
 /// One bit for each heading.
@@ -160,7 +160,7 @@ impl Kernel {
     fn new(body: &Body) -> Self {
         let yaws = yaws();
         let moves = (0..HEADINGS).map(|heading| {
-            let (offset, here) = (step(heading), Pose::new(0.0, 0.0, yaws[heading]));
+            let (offset, here) = (step(heading), Pose { position: Point::origin(), yaw: yaws[heading] });
             let (ends, there) =
                 ([Cell::new(0, 0), Cell::new(offset.0, offset.1)], Point::new(offset.0.into(), offset.1.into()));
             let crossed = cells_along(ends[0].centre(), ends[1].centre()).filter(|cell| !ends.contains(cell));

@@ -11,7 +11,7 @@ use super::access::Access;
 use super::lattice::{Blocked, HEADINGS, Headings, Lattice};
 use super::{Body, ROOMS, turn_between, turn_on_the_spot};
 use crate::costmap::MAX_GRADED;
-use crate::map::{Blocks, Cell, Pose, Window, set_bits};
+use crate::map::{Blocks, Cell, GridPose as Pose, Window, set_bits};
 use crate::search::{CostField, FREE_STEP, Limits, NoRoute, StepCosts, UNREACHED};
 
 /// Trusting the 2D costs a little too much saves most of the expansions.

@@ -19,9 +19,11 @@ pub(crate) use repair::{Repairer, Stuck};
 use shape::{PIECE_TURN, Shape};
 
 use crate::costmap::{CostView, UNKNOWN};
-use crate::map::{Cell, Point, Pose, Vector, bounds, bow, squared_distance, turn_between};
+use crate::map::{
+    Cell, GridPoint as Point, GridPose as Pose, Vector, bounds, deviation_from_chord, squared_distance, turn_between,
+};
 use crate::path::{SAME_POINT, cells_along};
-use crate::settings::Settings;
+use crate::settings::Planning;
 
 /// The most, in radians, by which a pose's heading may differ from the way to its neighbour.
 const MAX_SLIP: f64 = 0.15;
@@ -61,10 +63,10 @@ pub(crate) struct Body<'a> {
 
 impl<'a> Body<'a> {
     /// The padded footprint, or `None` for a round robot.
-    pub fn new(costs: CostView<'a>, settings: &Settings) -> Option<Self> {
-        let footprint = (!settings.footprint.corners().is_empty()).then(|| settings.padded_footprint())?;
+    pub fn new(costs: CostView<'a>, settings: &Planning) -> Option<Self> {
+        let outline = costs.robot().footprint.as_ref().map(|_| costs.robot().outline())?;
         let shape =
-            Shape::new(footprint.corners().iter().map(|corner| corner / costs.geometry().resolution()).collect());
+            Shape::new(outline.iter().map(|at| Point::new(at.x, at.y) / costs.geometry().resolution()).collect());
         Some(Self { costs, shape, margin: 0.0, allow_unknown: settings.allow_unknown })
     }
 
@@ -109,7 +111,8 @@ impl<'a> Body<'a> {
             let end = (first + STRETCH).min(poses.len());
             let stretch = &poses[first.saturating_sub(1)..end];
             let (a, b) = (stretch[0].position, poses[end - 1].position);
-            let walls = self.walls_near(a, b, self.reach() + bow(stretch.iter().map(|pose| pose.position)));
+            let walls =
+                self.walls_near(a, b, self.reach() + deviation_from_chord(stretch.iter().map(|pose| pose.position)));
             (first..end).filter(move |&index| !self.misses(&walls, poses[index.saturating_sub(1)], poses[index]))
         })
     }
@@ -151,7 +154,7 @@ impl<'a> Body<'a> {
 }
 
 /// The outlines, in the map's frame, of a polygon robot where it is near walls on a path. None for a round one.
-pub fn tight_spots(costs: CostView, settings: &Settings, path: &[Pose]) -> Vec<Vec<Point>> {
+pub fn tight_spots(costs: CostView, settings: &Planning, path: &[crate::map::Pose]) -> Vec<Vec<crate::map::Point>> {
     const MOST: usize = 200;
     let Some(body) = Body::new(costs, settings) else { return Vec::new() };
     let geometry = costs.geometry();

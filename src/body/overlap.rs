@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use super::shape::PIECE_TURN;
 use super::{Body, End, direction, lattice, turn_on_the_spot};
 use crate::costmap::{INSCRIBED, LETHAL, Terrain};
-use crate::map::{Cell, Point, Pose};
+use crate::map::{Cell, GridPoint as Point, GridPose as Pose};
 use crate::path::cells_along;
 
 /// The furthest that the robot drives to get out, in radii.

@@ -5,10 +5,10 @@ use super::finish::{evenly, tidy};
 use super::lattice::{Blocked, Kernel, Lattice};
 use super::manoeuvre::Manoeuvre;
 use super::{Body, End, heading, moves, rolls};
-use crate::map::{Cell, Point, Pose, distances_along, turn_between};
-use crate::path::{self, Ground};
+use crate::map::{Cell, GridPoint as Point, GridPose as Pose, distances_along, turn_between};
+use crate::path::{self, CostSurface};
 use crate::search::{FREE_STEP, Limits, NoRoute, Query, Source, StepCosts, TileSearch, UNREACHED};
-use crate::settings::Settings;
+use crate::settings::Planning;
 
 /// Metres between the corners of the track that a smooth path is turned into.
 const TRACK_SPACING: f64 = 0.25;
@@ -31,8 +31,8 @@ pub struct Stuck {
 
 pub struct Repairer<'a> {
     pub body: &'a Body<'a>,
-    pub ground: &'a Ground<'a>,
-    pub settings: &'a Settings,
+    pub surface: &'a CostSurface<'a>,
+    pub settings: &'a Planning,
     pub limits: Limits<'a>,
     pub kernel: &'a mut Kernel,
     pub guide: &'a mut TileSearch,
@@ -57,7 +57,7 @@ impl Repairer<'_> {
     pub fn has_way_in(&mut self, goal: End, start: Point) -> bool {
         let body = self.body;
         body.is_in_the_open(goal.position) || {
-            let is_passable = |cell| self.ground.is_passable(cell);
+            let is_passable = |cell| self.surface.is_passable(cell);
             let mut lattice = Lattice::new(body, self.kernel);
             let exits = accesses(&lattice, goal, true, is_passable);
             let is_out = |cell: Cell, blocked: Blocked| {
@@ -85,15 +85,15 @@ impl Repairer<'_> {
                 if from == 0 { start } else { track[from].into() },
                 if to + 1 == track.len() { goal } else { track[to].into() },
             ];
-            let longest = path::length(&track[from..=to]) + 1.5 * RUN_UP * body.reach();
+            let longest = path::grid_length(&track[from..=to]) + 1.5 * RUN_UP * body.reach();
             let local =
-                self.manoeuvre(ends, from == 0, slack as u32).ok().filter(|local| path::length(local) <= longest);
+                self.manoeuvre(ends, from == 0, slack as u32).ok().filter(|local| path::grid_length(local) <= longest);
             let Some(local) = local else {
                 // The place cannot be passed this way, so the whole route is in question.
                 let worst = || {
                     track[collision..=to].iter().copied().max_by(|&a, &b| body.overlap(a).total_cmp(&body.overlap(b)))
                 };
-                let whole = self.reroute([start, goal], path::length(&track));
+                let whole = self.reroute([start, goal], path::grid_length(&track));
                 return whole
                     .map(|track| self.finish(&track))
                     .map_err(|reason| Stuck { reason, at: worst().unwrap_or(track[collision]) });
@@ -136,7 +136,7 @@ impl Repairer<'_> {
     /// A track between two ends, through cells whose 2D cost is within `slack` of the best route's.
     fn manoeuvre(&mut self, [start, goal]: [End; 2], is_first: bool, slack: u32) -> Result<Vec<Pose>, NoRoute> {
         let body = self.body;
-        let is_passable = |cell| self.ground.is_passable(cell);
+        let is_passable = |cell| self.surface.is_passable(cell);
         let mut lattice = Lattice::new(body, self.kernel);
         let may_reverse = is_first && start.pose().is_some_and(|pose| !Leeway::new(self.body, pose).is_full());
         let mut entries = accesses(&lattice, start, false, is_passable);
@@ -161,7 +161,7 @@ impl Repairer<'_> {
         let is_sealed =
             |lattice: &mut Lattice| !leads_out(lattice, &exits, &[true, false], SEALED_BUDGET, is_passable, is_entry);
         let track = search.search(&entries, &exits, may_reverse, is_sealed, self.limits)?;
-        Ok(if self.settings.smooth { body.shorten(self.ground, &track) } else { track })
+        Ok(if self.settings.smooth { body.shorten(self.surface, &track) } else { track })
     }
 }
 

@@ -3,7 +3,7 @@
 use nalgebra::UnitComplex;
 
 use super::turn_between;
-use crate::map::{Point, Pose, edges, encloses, squared_distance};
+use crate::map::{GridPoint as Point, GridPose as Pose, edges, encloses, squared_distance};
 
 /// A sweep is checked in pieces that turn at most this far, in radians.
 pub const PIECE_TURN: f64 = 0.05;

@@ -7,12 +7,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 
-use super::answer::Answer;
 use super::input::{MapArgs, RequestArgs};
-use super::{COULD_NOT_PLAN, save_png};
+use super::{COULD_NOT_PLAN, answer, save_png};
 use crate::planner::Planner;
 use crate::render::{self, Picture};
-use crate::settings::{Algorithm, Settings};
+use crate::settings::{Algorithm, Planning, Settings};
 
 #[derive(Args)]
 pub struct CompareArgs {
@@ -29,8 +28,8 @@ impl CompareArgs {
     pub fn run(&self, out: &mut impl Write) -> Result<ExitCode> {
         let request = self.request.request(&self.map)?;
         // Smoothing would hide much of the difference.
-        let (costmap, settings) = self.map.load_over(Settings { smooth: false, ..Settings::default() })?;
-        let (costs, mut planner) = (costmap.view(), Planner::default());
+        let planning = Planning { smooth: false, ..Planning::default() };
+        let (costmap, settings) = self.map.load(Settings { planning, ..Settings::default() })?;
 
         writeln!(
             out,
@@ -39,14 +38,14 @@ impl CompareArgs {
         )?;
         let mut results = Vec::new();
         for &algorithm in Algorithm::ALL {
-            let (name, settings) = (algorithm.name(), Settings { algorithm, ..settings.clone() });
-            // Otherwise the first algorithms would be timed with the page faults of all.
-            let _warm_up = planner.plan(costs, &request, &settings, &|| false);
-            let answer = Answer::new(&mut planner, costs, &request, &settings);
-            let trace = planner.trace(costs);
-            let (closed, open, time) = (trace.closed.len(), trace.open.len(), answer.planning_ms);
-            let caption = match &answer.outcome {
-                Ok((plan, _)) => {
+            let (name, planner) = (algorithm.name(), Planner::new(&Planning { algorithm, ..settings }));
+            // A first run takes the page faults, which should not be timed.
+            drop(planner.plan(&costmap, &request));
+            let attempt = planner.plan(&costmap, &request);
+            let trace = attempt.trace(1.0);
+            let (closed, open, time) = (trace.closed.len(), trace.open.len(), answer::planning_ms(&attempt));
+            let caption = match attempt.result() {
+                Ok(plan) => {
                     let (cost, length) = (plan.grid_cost, plan.length());
                     writeln!(out, "{name:<9} {cost:>10.3} {length:>10.3} {closed:>10} {open:>8} {time:>10.3}")?;
                     format!("{name}: cost {cost:.2}, length {length:.2} m, {closed} closed")
@@ -56,17 +55,15 @@ impl CompareArgs {
                     format!("{name}: {}, {closed} closed", error.failure.name())
                 }
             };
-            results.push((answer, trace, caption));
+            results.push((attempt, caption));
         }
 
         if let Some(file) = &self.picture {
-            let stops = request.stops();
-            let panels =
-                results.iter().map(|(answer, trace, caption)| Picture { caption, ..answer.picture(trace, &stops) });
-            save_png(render::sheet(costs, &panels.collect::<Vec<_>>()), file)?;
+            let panels: Vec<_> = results.iter().map(|(attempt, caption)| Picture::new(attempt, caption)).collect();
+            save_png(render::sheet(&panels), file)?;
         }
-        match results.iter().map(|(answer, ..)| answer).find(|answer| answer.outcome.is_err()) {
-            Some(failed) => writeln!(out, "{failed}").map(|()| Ok(COULD_NOT_PLAN.into()))?,
+        match results.iter().find(|(attempt, _)| attempt.result().is_err()) {
+            Some((failed, _)) => writeln!(out, "{}", answer::text(failed)).map(|()| Ok(COULD_NOT_PLAN.into()))?,
             None => Ok(ExitCode::SUCCESS),
         }
     }

@@ -8,8 +8,8 @@ use clap::Args;
 use super::setting_flags::SettingFlags;
 use crate::costmap::Costmap;
 use crate::map::{DEMO_GOAL, DEMO_START, OccupancyGrid, Point};
-use crate::planner::{Endpoint, Request};
-use crate::settings::Settings;
+use crate::planner::{Request, Stop};
+use crate::settings::{Planning, Settings};
 
 #[derive(Args)]
 pub struct MapArgs {
@@ -20,25 +20,22 @@ pub struct MapArgs {
 }
 
 impl MapArgs {
-    pub fn load(&self) -> Result<(Costmap, Settings)> {
-        self.load_over(Settings::default())
-    }
-
-    pub fn load_over(&self, defaults: Settings) -> Result<(Costmap, Settings)> {
-        let settings = self.settings.resolve(defaults)?;
+    /// The costmap and the planner's settings, over these defaults.
+    pub fn load(&self, defaults: Settings) -> Result<(Costmap, Planning)> {
+        let Settings { robot, inflation, planning } = self.settings.resolve(defaults)?;
         let map = self.map.as_deref().map_or_else(|| Ok(OccupancyGrid::demo()), OccupancyGrid::load)?;
-        Ok((Costmap::new(map, &settings)?, settings))
+        Ok((Costmap::new(map, &robot, &inflation)?, planning))
     }
 }
 
 #[derive(Args)]
 pub struct RequestArgs {
     /// Where the robot is, in metres and radians in the map's frame
-    #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true, value_parser = endpoint)]
-    start: Option<Endpoint>,
+    #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true, value_parser = stop)]
+    start: Option<Stop>,
     /// Where it should go
-    #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true, value_parser = endpoint)]
-    goal: Option<Endpoint>,
+    #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true, value_parser = stop)]
+    goal: Option<Stop>,
     /// A waypoint to pass through; repeat for more
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
     via: Vec<Point>,
@@ -46,7 +43,7 @@ pub struct RequestArgs {
 
 impl RequestArgs {
     pub fn request(&self, map: &MapArgs) -> Result<Request> {
-        let or_demo = |given: Option<Endpoint>, demo| given.or(map.map.is_none().then_some(Endpoint::from(demo)));
+        let or_demo = |given: Option<Stop>, demo| given.or(map.map.is_none().then_some(Stop::from(demo)));
         let (Some(start), Some(goal)) = (or_demo(self.start, DEMO_START), or_demo(self.goal, DEMO_GOAL)) else {
             bail!("a map file needs both --start and --goal");
         };
@@ -54,18 +51,18 @@ impl RequestArgs {
     }
 }
 
-fn endpoint(text: &str) -> Result<Endpoint, &'static str> {
+fn stop(text: &str) -> Result<Stop, &'static str> {
     let numbers: Option<Vec<f64>> =
         text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite())).collect();
     match numbers.as_deref() {
         Some(&[x, y, ref yaw @ ..]) if yaw.len() <= 1 => {
-            Ok(Endpoint { position: Point::new(x, y), yaw: yaw.first().copied() })
+            Ok(Stop { position: Point::new(x, y), yaw: yaw.first().copied() })
         }
         _ => Err("expected finite numbers with commas between them, such as 1.5,-2"),
     }
 }
 
 fn point(text: &str) -> Result<Point, &'static str> {
-    let Endpoint { position, yaw } = endpoint(text)?;
+    let Stop { position, yaw } = stop(text)?;
     yaw.map_or(Ok(position), |_| Err("a waypoint has no heading"))
 }

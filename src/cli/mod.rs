@@ -17,7 +17,9 @@ use clap::{Parser, Subcommand};
 use image::{DynamicImage, ImageFormat, ImageResult};
 use input::MapArgs;
 
+use crate::costmap::Costs;
 use crate::render;
+use crate::settings::Settings;
 
 const COULD_NOT_PLAN: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -70,7 +72,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Compare(arguments) => arguments.run(&mut out)?,
         Command::Scenario(arguments) => arguments.run(&mut out)?,
         Command::Costmap { out, map } => {
-            save_png(render::raw_costs(map.load()?.0.view()), &out).map(|()| ExitCode::SUCCESS)?
+            save_png(render::raw_costs(map.load(Settings::default())?.0.view()), &out).map(|()| ExitCode::SUCCESS)?
         }
     };
     out.flush()?;

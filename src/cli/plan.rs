@@ -7,13 +7,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 
-use super::answer::Answer;
 use super::input::{MapArgs, RequestArgs};
-use super::{COULD_NOT_PLAN, queries, save, save_png};
+use super::{COULD_NOT_PLAN, answer, queries, save, save_png};
 use crate::planner::Planner;
 use crate::render::Picture;
-
-const PICTURE_SIDE: u32 = 1200;
+use crate::settings::Settings;
 
 #[derive(Args)]
 pub struct PlanArgs {
@@ -45,36 +43,30 @@ impl PlanArgs {
 
     fn plan_all(&self, file: &Path, out: &mut impl Write) -> Result<ExitCode> {
         let requests = queries::read(file)?;
-        let (costmap, settings) = self.map.load()?;
-        let mut planner = Planner::default();
+        let (costmap, settings) = self.map.load(Settings::default())?;
+        let planner = Planner::new(&settings);
         for request in &requests {
-            Answer::new(&mut planner, costmap.view(), request, &settings).write_json(out)?;
+            answer::write_json(&planner.plan(&costmap, request), out)?;
         }
         Ok(ExitCode::SUCCESS)
     }
 
     fn plan_one(&self, out: &mut impl Write) -> Result<ExitCode> {
         let request = self.request.request(&self.map)?;
-        let (costmap, settings) = self.map.load()?;
-        let (costs, mut planner) = (costmap.view(), Planner::default());
-        let answer = Answer::new(&mut planner, costs, &request, &settings);
+        let (costmap, settings) = self.map.load(Settings::default())?;
+        let attempt = Planner::new(&settings).plan(&costmap, &request);
         if self.json {
-            answer.write_json(out)?;
+            answer::write_json(&attempt, out)?;
         } else {
-            writeln!(out, "{answer}")?;
+            writeln!(out, "{}", answer::text(&attempt))?;
         }
-
-        if self.picture.is_some() || self.animation.is_some() {
-            let (trace, stops, caption) = (planner.trace(costs), request.stops(), answer.to_string());
-            let outlines = planner.outlines(costs);
-            let picture = Picture { caption: &caption, outlines: &outlines, ..answer.picture(&trace, &stops) };
-            if let Some(file) = &self.picture {
-                save_png(picture.draw(costs, picture.crop(costs), PICTURE_SIDE), file)?;
-            }
-            if let Some(file) = &self.animation {
-                save(file, |gif| picture.animate(costs, |progress| planner.trace_at(costs, progress), gif))?;
-            }
+        let picture = || Picture::new(&attempt, &answer::text(&attempt));
+        if let Some(file) = &self.picture {
+            save_png(picture().image(), file)?;
         }
-        Ok(if answer.outcome.is_ok() { ExitCode::SUCCESS } else { COULD_NOT_PLAN.into() })
+        if let Some(file) = &self.animation {
+            save(file, |gif| picture().animate(gif))?;
+        }
+        Ok(if attempt.result().is_ok() { ExitCode::SUCCESS } else { COULD_NOT_PLAN.into() })
     }
 }

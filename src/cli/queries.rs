@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use crate::map::Point;
-use crate::planner::{Endpoint, Request};
+use crate::planner::{Request, Stop};
 use crate::text;
 
 /// The first four are required.
@@ -84,11 +84,8 @@ impl Header {
                 .with_context(|| format!("{} must be a finite number such as -1.25, not `{field}`", COLUMNS[column]))
         };
         let required = |column: usize| number(column)?.with_context(|| format!("{} is missing", COLUMNS[column]));
-        let end = |index: usize| -> Result<Endpoint> {
-            Ok(Endpoint {
-                position: Point::new(required(2 * index)?, required(2 * index + 1)?),
-                yaw: number(4 + index)?,
-            })
+        let end = |index: usize| -> Result<Stop> {
+            Ok(Stop { position: Point::new(required(2 * index)?, required(2 * index + 1)?), yaw: number(4 + index)? })
         };
         Ok(Request::new(end(0)?, end(1)?))
     }

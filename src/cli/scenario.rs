@@ -14,8 +14,8 @@ use super::COULD_NOT_PLAN;
 use super::setting_flags::SettingFlags;
 use crate::costmap::Costmap;
 use crate::map::{OccupancyGrid, Scenario};
-use crate::planner::{Planner, Request};
-use crate::settings::Settings;
+use crate::planner::{Plan, Planner, Request};
+use crate::settings::{Robot, Settings};
 
 /// Published lengths are rounded, some to two decimals.
 const ROUNDING: f64 = 0.006;
@@ -37,18 +37,19 @@ pub struct ScenarioArgs {
 
 impl ScenarioArgs {
     pub fn run(&self, out: &mut impl Write) -> Result<ExitCode> {
-        let point_robot =
-            Settings { robot_radius: 0.0, inflation_radius: 0.0, tolerance: 0.0, smooth: false, ..Settings::default() };
-        let settings = self.settings.resolve(point_robot)?;
+        let mut point_robot = Settings { robot: Robot::round(0.0), ..Settings::default() };
+        (point_robot.inflation.inflation_radius, point_robot.planning.tolerance) = (0.0, 0.0);
+        point_robot.planning.smooth = false;
+        let Settings { robot, inflation, planning } = self.settings.resolve(point_robot)?;
         let scenarios: Vec<_> = (1..).zip(Scenario::load_all(&self.file)?).step_by(self.every.get()).collect();
         let progress = ProgressBar::new(scenarios.len() as u64).with_finish(ProgressFinish::AndClear);
-        let mut planner = Planner::default();
+        let planner = Planner::new(&planning);
         let (mut differing, mut time) = (0, Duration::ZERO);
 
         for on_one_map in scenarios.chunk_by(|(_, a), (_, b)| (&a.map, a.size) == (&b.map, b.size)) {
             let Scenario { map, size: (width, height), .. } = &on_one_map[0].1;
             let map = self.map.as_ref().unwrap_or(map);
-            let costmap = Costmap::new(OccupancyGrid::load(map)?, &settings)?;
+            let costmap = Costmap::new(OccupancyGrid::load(map)?, &robot, &inflation)?;
             let size = (costmap.geometry().width(), costmap.geometry().height());
             ensure!(
                 size == (*width, *height),
@@ -59,12 +60,12 @@ impl ScenarioArgs {
             );
 
             for (number, Scenario { start, goal, length, .. }) in on_one_map {
-                let result = planner.plan(costmap.view(), &Request::new(*start, *goal), &settings, &|| false);
-                time += result.as_ref().map_or(Duration::ZERO, |plan| plan.planning_time);
-                let found = result.map(|plan| plan.length());
+                let attempt = planner.plan(&costmap, &Request::new(*start, *goal));
+                time += attempt.planning_time();
+                let found = attempt.result().map(Plan::length);
                 if !found.as_ref().is_ok_and(|found| (found - length).abs() <= ROUNDING) {
                     differing += 1;
-                    let found = found.map_or_else(|error| error.message, |length| format!("{length:.3}"));
+                    let found = found.map_or_else(ToString::to_string, |length| format!("{length:.3}"));
                     progress.suspend(|| writeln!(out, "query {number}: published {length:.3}, found {found}"))?;
                 }
                 progress.inc(1);

@@ -8,12 +8,21 @@ pub const SQUARE_SIDE: usize = 16;
 /// Neighbouring squares share their edge cells.
 pub const SQUARE_STRIDE: i32 = SQUARE_SIDE as i32 - 1;
 
-/// The cost of all the cells of the square in this column and row, if they are alike and on the map. Otherwise lethal.
+/// The one cost that all of a square's cells have, or [`SquareCost::MIXED`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SquareCost(pub(crate) u8);
+
+impl SquareCost {
+    /// Its cells differ, or some are off the map. A solid wall counts as this too: neither can be crossed in one step.
+    pub const MIXED: Self = Self(LETHAL);
+}
+
+/// The cost of the square in this column and row.
 #[inline]
-pub(super) fn common_cost(geometry: &Geometry, costs: &[u8], column: i32, row: i32) -> u8 {
+pub(super) fn common_cost(geometry: &Geometry, costs: &[u8], column: i32, row: i32) -> SquareCost {
     let corner = Cell::new(column * SQUARE_STRIDE, row * SQUARE_STRIDE);
     if !geometry.contains(corner.offset((SQUARE_STRIDE, SQUARE_STRIDE))) {
-        return LETHAL;
+        return SquareCost::MIXED;
     }
     let costs = &costs[geometry.index(corner)..];
     let first = u128::from_ne_bytes([costs[0]; SQUARE_SIDE]);
@@ -21,8 +30,8 @@ pub(super) fn common_cost(geometry: &Geometry, costs: &[u8], column: i32, row: i
         |y: usize| costs[y * geometry.width()..].first_chunk().map_or(!first, |&bytes| u128::from_ne_bytes(bytes));
     std::hint::select_unpredictable(
         (0..SQUARE_SIDE).fold(0, |differences, y| differences | (line(y) ^ first)) == 0,
-        costs[0],
-        LETHAL,
+        SquareCost(costs[0]),
+        SquareCost::MIXED,
     )
 }
 
@@ -30,7 +39,7 @@ pub(super) fn common_cost(geometry: &Geometry, costs: &[u8], column: i32, row: i
 #[derive(Clone, Debug, Default)]
 pub(super) struct FlatSquares {
     squares: Window,
-    costs: Vec<u8>,
+    costs: Vec<SquareCost>,
 }
 
 impl FlatSquares {
@@ -40,14 +49,14 @@ impl FlatSquares {
         let holding =
             |window: Window| Window::around([window.min, window.end].map(|cell| square(cell.offset((-1, -1)))));
         self.squares = holding(geometry.window());
-        self.costs.resize(self.squares.area(), LETHAL);
+        self.costs.resize(self.squares.area(), SquareCost::MIXED);
         for square in holding(changed).cells() {
             self.costs[self.squares.index(square)] = common_cost(geometry, costs, square.x, square.y);
         }
     }
 
     #[inline]
-    pub fn get(&self, column: i32, row: i32) -> u8 {
+    pub fn get(&self, column: i32, row: i32) -> SquareCost {
         self.costs[self.squares.index(Cell::new(column, row))]
     }
 }

@@ -6,7 +6,7 @@ use super::distance::{DistanceJob, Squared, squared_distances};
 use super::layers::Layers;
 use super::{CostmapError, FREE, INSCRIBED, LETHAL, MAX_GRADED, UNKNOWN};
 use crate::map::{Cell, Geometry, Window};
-use crate::settings::Settings;
+use crate::settings::{Inflation, Robot};
 
 /// The furthest, in cells, that inflation may reach.
 pub const MAX_REACH: i32 = 1024;
@@ -15,7 +15,7 @@ const CHUNK: usize = 32;
 
 /// The cost of being near a wall.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Inflation {
+pub(super) struct InflationTable {
     /// In cells.
     pub reach: i32,
     /// By squared distance in cells. It goes on, free, beyond `reach`.
@@ -25,10 +25,11 @@ pub(super) struct Inflation {
     around_unknown: bool,
 }
 
-impl Inflation {
-    pub fn new(settings: &Settings, geometry: &Geometry) -> Result<Self, CostmapError> {
+impl InflationTable {
+    pub fn new(robot: &Robot, settings: &Inflation, geometry: &Geometry) -> Result<Self, CostmapError> {
+        robot.validate().and(settings.validate())?;
         let resolution = geometry.resolution();
-        let inscribed = settings.padded_footprint().inscribed_radius();
+        let inscribed = robot.inscribed_radius();
         let graded_reach = (settings.inflation_radius / resolution).ceil();
         let diagonal = (geometry.width() as f64).hypot(geometry.height() as f64);
         let reach = graded_reach.max(inscribed / resolution).min(diagonal).ceil() as i32;
@@ -79,7 +80,7 @@ impl Inflation {
 }
 
 struct Job<'a> {
-    inflation: &'a Inflation,
+    inflation: &'a InflationTable,
     layers: &'a Layers,
     costs: &'a mut [u8],
 }

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use super::{Costmap, INSCRIBED, LETHAL, UNKNOWN};
-use crate::map::{Cell, Geometry, OccupancyGrid, Point, Vector, Window};
+use crate::map::{Cell, Geometry, GridPoint, OccupancyGrid, Point, Vector, Window};
 
 /// A mask in the map's frame, of any resolution and origin. Its values 0 to 100 are costs from free to lethal.
 #[derive(Clone, Debug)]
 pub struct KeepoutFilter {
-    /// The zones.
     pub mask: Arc<OccupancyGrid>,
     /// The highest cost that a zone gets.
     pub ceiling: u8,
@@ -29,7 +28,7 @@ impl KeepoutFilter {
     pub(super) fn apply(&self, geometry: &Geometry, window: Window, costs: &mut [u8]) {
         let mask = self.mask.geometry();
         let on_mask = |point| mask.to_grid(geometry.to_world(point));
-        let step: Vector = on_mask(Point::new(1.0, 0.0)) - on_mask(Point::origin());
+        let step: Vector = on_mask(GridPoint::new(1.0, 0.0)) - on_mask(GridPoint::origin());
         for y in window.rows() {
             let row_start = on_mask(Cell::new(0, y).centre());
             for (cost, x) in costs[geometry.span(y, window.columns())].iter_mut().zip(window.columns()) {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::obstacles::Obstacles;
 use super::{FREE, INSCRIBED, KeepoutFilter, LETHAL, Terrain, UNKNOWN};
 use crate::map::{Cell, CellSet, OccupancyGrid, Window};
-use crate::settings::Settings;
+use crate::settings::Inflation;
 
 /// The sources of a costmap's obstacles.
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ impl Layers {
         Self { obstacles, filters: self.filters.clone(), ..Self::new(map) }
     }
 
-    pub fn configure(&mut self, settings: &Settings, keepout_mask: Option<&OccupancyGrid>) {
+    pub fn configure(&mut self, settings: &Inflation, keepout_mask: Option<&OccupancyGrid>) {
         self.lethal_threshold = settings.lethal_cost_threshold as u8;
         self.unknown_cost = if settings.track_unknown_space { UNKNOWN } else { FREE };
         self.keepout = keepout_mask.map(|mask| self.cells_under(mask)).unwrap_or_default();

@@ -11,20 +11,18 @@ mod obstacles;
 mod scan;
 mod view;
 
-use std::path::Path;
-
 use fearless_simd::Level;
 use flat::FlatSquares;
-pub(crate) use flat::{SQUARE_SIDE, SQUARE_STRIDE};
-use inflation::Inflation;
+pub(crate) use flat::{SQUARE_SIDE, SQUARE_STRIDE, SquareCost};
+use inflation::InflationTable;
 pub use inflation::MAX_REACH;
 pub use keepout_filter::KeepoutFilter;
 use layers::Layers;
 pub use scan::{Observation, Scan};
-pub use view::{CostView, Terrain};
+pub use view::{CostView, Costs, Terrain};
 
 use crate::map::{Geometry, MapError, OccupancyGrid, Window};
-use crate::settings::{Settings, SettingsError};
+use crate::settings::{Inflation, Robot, SettingsError};
 
 /// The cost of a cell far from any wall.
 pub const FREE: u8 = 0;
@@ -67,18 +65,19 @@ pub enum CostmapError {
     },
 }
 
-fn keepout_mask(settings: &Settings) -> Result<Option<OccupancyGrid>, CostmapError> {
+fn keepout_mask(settings: &Inflation) -> Result<Option<OccupancyGrid>, CostmapError> {
     let file = Some(&settings.keepout_file).filter(|file| !file.is_empty());
-    file.map(|file| OccupancyGrid::load(Path::new(file))).transpose().map_err(CostmapError::Keepout)
+    file.map(OccupancyGrid::load).transpose().map_err(CostmapError::Keepout)
 }
 
-/// A map with its inflated costs, which are always up to date.
+/// A map with its costs, inflated for one robot and always up to date.
 #[derive(Clone, Debug)]
 pub struct Costmap {
-    settings: Settings,
+    robot: Robot,
+    inflation: Inflation,
     keepout_mask: Option<OccupancyGrid>,
     layers: Layers,
-    inflation: Inflation,
+    table: InflationTable,
     costs: Vec<u8>,
     flat: FlatSquares,
 }
@@ -88,66 +87,53 @@ impl Costmap {
     ///
     /// # Errors
     /// If the settings are invalid or do not suit the map, or the keepout mask cannot be read.
-    pub fn new(map: OccupancyGrid, settings: &Settings) -> Result<Self, CostmapError> {
-        let mut costmap = Self {
-            settings: Settings::default(),
-            keepout_mask: None,
-            layers: Layers::new(map),
-            inflation: Inflation::default(),
-            costs: Vec::new(),
-            flat: FlatSquares::default(),
-        };
-        costmap.configure(settings)?;
-        Ok(costmap)
+    pub fn new(map: OccupancyGrid, robot: &Robot, inflation: &Inflation) -> Result<Self, CostmapError> {
+        Self::build(Layers::new(map), robot, inflation, keepout_mask(inflation)?)
     }
 
     /// Whether these settings would do for a map of this geometry, without inflating one.
-    ///
-    /// # Errors
-    /// As for [`Costmap::new`].
-    pub fn check(settings: &Settings, geometry: &Geometry) -> Result<(), CostmapError> {
-        settings.validate()?;
-        Inflation::new(settings, geometry)?;
-        keepout_mask(settings).map(drop)
+    pub(crate) fn check(geometry: &Geometry, robot: &Robot, inflation: &Inflation) -> Result<(), CostmapError> {
+        InflationTable::new(robot, inflation, geometry).and(keepout_mask(inflation)).map(drop)
     }
 
     /// Inflates the same map with other settings.
     ///
     /// # Errors
     /// As for [`Costmap::new`]. Nothing changes then.
-    pub fn configure(&mut self, settings: &Settings) -> Result<(), CostmapError> {
-        settings.validate()?;
-        let inflation = Inflation::new(settings, self.geometry())?;
-        if settings.keepout_file != self.settings.keepout_file {
-            self.keepout_mask = keepout_mask(settings)?;
+    pub fn configure(&mut self, robot: &Robot, inflation: &Inflation) -> Result<(), CostmapError> {
+        let table = InflationTable::new(robot, inflation, self.geometry())?;
+        if inflation.keepout_file != self.inflation.keepout_file {
+            self.keepout_mask = keepout_mask(inflation)?;
         }
-        (self.inflation, self.settings) = (inflation, settings.clone());
-        self.rebuild();
+        (self.table, self.robot, self.inflation) = (table, robot.clone(), inflation.clone());
+        self.inflate_all();
         Ok(())
     }
 
-    /// Replaces the map, and keeps the settings.
+    /// The costmap of another map, with the same settings.
     ///
     /// # Errors
-    /// If the settings do not suit the new map. The old one stays then.
-    pub fn set_map(&mut self, map: OccupancyGrid) -> Result<(), CostmapError> {
-        self.with_map(map).map(|costmap| *self = costmap)
+    /// If they do not suit that map.
+    pub fn with_map(&self, map: OccupancyGrid) -> Result<Self, CostmapError> {
+        Self::build(self.layers.with_map(map), &self.robot, &self.inflation, self.keepout_mask.clone())
     }
 
-    /// The costmap that [`Costmap::set_map`] would make of this one.
-    ///
-    /// # Errors
-    /// If the settings do not suit the new map.
-    pub fn with_map(&self, map: OccupancyGrid) -> Result<Self, CostmapError> {
+    fn build(
+        layers: Layers,
+        robot: &Robot,
+        inflation: &Inflation,
+        mask: Option<OccupancyGrid>,
+    ) -> Result<Self, CostmapError> {
         let mut costmap = Self {
-            settings: self.settings.clone(),
-            keepout_mask: self.keepout_mask.clone(),
-            inflation: Inflation::new(&self.settings, map.geometry())?,
-            layers: self.layers.with_map(map),
-            costs: Vec::new(),
+            table: InflationTable::new(robot, inflation, layers.map.geometry())?,
+            costs: vec![FREE; layers.map.data().len()],
+            robot: robot.clone(),
+            inflation: inflation.clone(),
+            keepout_mask: mask,
             flat: FlatSquares::default(),
+            layers,
         };
-        costmap.rebuild();
+        costmap.inflate_all();
         Ok(costmap)
     }
 
@@ -160,21 +146,17 @@ impl Costmap {
         Ok(self.inflate_around(window))
     }
 
-    fn rebuild(&mut self) {
-        let all = self.geometry().window();
-        if self.costs.len() != all.area() {
-            self.costs = vec![FREE; all.area()];
-        }
-        self.layers.configure(&self.settings, self.keepout_mask.as_ref());
-        self.inflate_around(all);
+    fn inflate_all(&mut self) {
+        self.layers.configure(&self.inflation, self.keepout_mask.as_ref());
+        self.inflate_around(self.geometry().window());
     }
 
     fn inflate_around(&mut self, changed: Window) -> Window {
         if changed.is_empty() {
             return changed;
         }
-        let window = changed.grown(self.inflation.reach).intersection(self.geometry().window());
-        self.inflation.apply(Level::new(), &self.layers, window, &mut self.costs);
+        let window = changed.grown(self.table.reach).intersection(self.geometry().window());
+        self.table.apply(Level::new(), &self.layers, window, &mut self.costs);
         for filter in &self.layers.filters {
             filter.apply(self.layers.map.geometry(), window, &mut self.costs);
         }
@@ -191,9 +173,11 @@ impl Costmap {
     pub const fn geometry(&self) -> &Geometry {
         self.layers.map.geometry()
     }
+}
 
-    /// The costs, for the planner.
-    pub fn view(&self) -> CostView<'_> {
-        CostView { geometry: self.geometry(), costs: &self.costs, layers: Some(&self.layers), flat: Some(&self.flat) }
+impl Costs for Costmap {
+    fn view(&self) -> CostView<'_> {
+        let Self { robot, layers, costs, flat, .. } = self;
+        CostView { geometry: self.geometry(), costs, robot, layers: Some(layers), flat: Some(flat) }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Costmap, FREE, LETHAL, Observation, UNKNOWN};
-use crate::map::{Cell, CellSet, Geometry, Point, Window, encloses};
+use crate::map::{Cell, CellSet, Geometry, GridPoint, Point, Window, encloses};
 
 /// No cell is both marked and revealed.
 #[derive(Clone, Debug)]
@@ -89,8 +89,8 @@ impl Obstacles {
     }
 }
 
-/// The cell that holds a point given in cells, or the nearest one just off the map.
-fn on_or_beside(geometry: &Geometry, point: Point) -> Cell {
+/// The cell that holds a point, or the nearest one just off the map.
+fn on_or_beside(geometry: &Geometry, point: GridPoint) -> Cell {
     let (Cell { x, y }, end) = (Cell::containing(point), geometry.window().end);
     Cell::new(x.clamp(-1, end.x), y.clamp(-1, end.y))
 }

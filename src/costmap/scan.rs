@@ -3,7 +3,7 @@
 use nalgebra::{Isometry3, Point3};
 
 use crate::map::Point;
-use crate::settings::nav2::{ScanLayer, Source};
+use crate::settings::nav2::{LaserConfig, ScanLayer};
 
 /// Nav2 takes an infinite range for one this much short of the laser's reach.
 const SHORT_OF_REACH: f32 = 0.0001;
@@ -13,11 +13,8 @@ const SHORT_OF_REACH: f32 = 0.0001;
 pub struct Scan {
     /// The scan's frame.
     pub pose: Isometry3<f64>,
-    /// Where its rays start.
     pub origin: Point3<f64>,
-    /// The first ray's angle.
     pub first_angle: f64,
-    /// The angle from one ray to the next.
     pub angle_step: f64,
     /// The ranges that count.
     pub valid: std::ops::Range<f32>,
@@ -31,7 +28,6 @@ pub struct Scan {
 pub struct Observation {
     /// Stretches seen to be empty.
     pub rays: Vec<[Point; 2]>,
-    /// Obstacles.
     pub hits: Vec<Point>,
     /// The robot's outline, or nothing.
     pub body: Vec<Point>,
@@ -41,7 +37,7 @@ pub struct Observation {
 
 impl Observation {
     /// Adds a scan from one of a layer's sources.
-    pub fn add(&mut self, scan: &Scan, source: &Source, layer: &ScanLayer) {
+    pub fn add(&mut self, scan: &Scan, source: &LaserConfig, layer: &ScanLayer) {
         for (index, &range) in scan.ranges.iter().enumerate() {
             let sees_nothing = range == f32::INFINITY && source.inf_is_valid;
             let range = if sees_nothing { scan.valid.end - SHORT_OF_REACH } else { range };
@@ -50,7 +46,7 @@ impl Observation {
             if !(scan.valid.contains(&range) && source.heights.contains(&end.z) && end.x.is_finite()) {
                 continue;
             }
-            let (from, along) = (scan.origin.xy(), end.xy() - scan.origin.xy());
+            let (from, along) = (Point::new(scan.origin.x, scan.origin.y), end.xy() - scan.origin.xy());
             let length = along.norm();
             if let Some(reach) = source.clearing.as_ref().filter(|reach| length > *reach.start()) {
                 self.rays
@@ -58,7 +54,7 @@ impl Observation {
             }
             let in_reach = source.marking.as_ref().is_some_and(|reach| reach.contains(&(end - scan.origin).norm()));
             if in_reach && layer.heights.contains(&end.z) && !sees_nothing {
-                self.hits.push(end.xy());
+                self.hits.push(Point::new(end.x, end.y));
             }
         }
     }

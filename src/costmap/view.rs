@@ -1,18 +1,38 @@
 //! Costs as the planner reads them.
 
-use super::flat::{self, FlatSquares};
+use super::flat::{self, FlatSquares, SquareCost};
 use super::layers::Layers;
 use super::{LETHAL, UNKNOWN};
-use crate::map::{Cell, Geometry, Point, Window};
+use crate::map::{Cell, Geometry, GridPoint, Window};
+use crate::settings::Robot;
 
-/// Borrowed row-major costs in Nav2's values: our costmap's or anyone else's.
+/// Borrowed row-major costs in Nav2's values, our costmap's or anyone else's, with the robot that they are for.
 #[derive(Clone, Copy)]
 pub struct CostView<'a> {
     pub(super) geometry: &'a Geometry,
     pub(super) costs: &'a [u8],
+    pub(super) robot: &'a Robot,
     /// What the costs were made from, if they are ours.
     pub(super) layers: Option<&'a Layers>,
     pub(super) flat: Option<&'a FlatSquares>,
+}
+
+/// Whatever holds costs: a costmap, a view, or a reference or an `Arc` to either.
+pub trait Costs {
+    /// The costs.
+    fn view(&self) -> CostView<'_>;
+}
+
+impl Costs for CostView<'_> {
+    fn view(&self) -> CostView<'_> {
+        *self
+    }
+}
+
+impl<Pointer: std::ops::Deref<Target: Costs>> Costs for Pointer {
+    fn view(&self) -> CostView<'_> {
+        (**self).view()
+    }
 }
 
 /// What is in a cell, whatever inflation has made of it.
@@ -29,19 +49,31 @@ pub enum Terrain {
 }
 
 impl<'a> CostView<'a> {
-    /// A view of costs that are already inflated.
+    /// A view of costs that are already inflated for this robot.
     ///
     /// # Panics
     /// If there is not exactly one cost for each cell.
     #[track_caller]
-    pub fn new(geometry: &'a Geometry, costs: &'a [u8]) -> Self {
+    pub fn new(geometry: &'a Geometry, costs: &'a [u8], robot: &'a Robot) -> Self {
         assert_eq!(costs.len(), geometry.window().area(), "one cost for each cell");
-        Self { geometry, costs, layers: None, flat: None }
+        Self { geometry, costs, robot, layers: None, flat: None }
     }
 
     /// The grid's size and place.
     pub const fn geometry(&self) -> &'a Geometry {
         self.geometry
+    }
+
+    /// The robot that the costs are inflated for, and so the one that is planned for.
+    pub const fn robot(&self) -> &'a Robot {
+        self.robot
+    }
+
+    /// The same costs for checking another body against their walls.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn for_robot(self, robot: &'a Robot) -> Self {
+        Self { robot, ..self }
     }
 
     /// All costs, the origin's row first.
@@ -55,15 +87,15 @@ impl<'a> CostView<'a> {
         if self.geometry.contains(cell) { self.costs[self.geometry.index(cell)] } else { LETHAL }
     }
 
-    /// The cost of all the cells of one of the search's squares, if they are alike. Otherwise lethal.
+    /// The cost of one of the search's squares.
     #[inline]
-    pub(crate) fn common_cost(&self, column: i32, row: i32) -> u8 {
+    pub(crate) fn common_cost(&self, column: i32, row: i32) -> SquareCost {
         self.flat
             .map_or_else(|| flat::common_cost(self.geometry, self.costs, column, row), |known| known.get(column, row))
     }
 
     /// The lethal cells whose centres are within `margin` of the box between two points, by row and by column. All in cells.
-    pub fn walls_around(&self, [a, b]: [Point; 2], margin: f64) -> impl Iterator<Item = Cell> + use<'a> {
+    pub(crate) fn walls_around(&self, [a, b]: [GridPoint; 2], margin: f64) -> impl Iterator<Item = Cell> + use<'a> {
         // Truncating is flooring wherever it matters, which is on the map.
         let first = |a: f64, b: f64| (a.min(b) - margin + 0.5 - 1e-9) as i32;
         let end = |a: f64, b: f64| (a.max(b) + margin + 0.5) as i32;

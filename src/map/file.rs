@@ -37,7 +37,8 @@ impl OccupancyGrid {
     ///
     /// # Errors
     /// If either file is missing or broken. The error names the file and the cause.
-    pub fn load(path: &Path) -> Result<Self, MapError> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, MapError> {
+        let path = path.as_ref();
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map")) {
             return moving_ai::read_map(path).map_err(|cause| MapError::in_file(path, cause));
         }

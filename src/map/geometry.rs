@@ -5,32 +5,11 @@ use std::ops::Range;
 
 use nalgebra::Isometry2;
 
-use super::{MapError, turn_between};
+use super::{GridPoint, GridPose, MapError, Point, Pose, Vector, turn_between};
 
 /// The most cells that a map may have along one side, as in Nav2.
 pub const MAX_SIDE: usize = 32_767;
 const MIN_RESOLUTION: f64 = 1e-6;
-
-/// A position: metres in the map's frame or, where stated, cells from the grid's corner.
-pub type Point = nalgebra::Point2<f64>;
-/// The difference of two points.
-pub type Vector = nalgebra::Vector2<f64>;
-
-/// A position in metres with a heading in radians.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pose {
-    /// Metres in the map's frame.
-    pub position: Point,
-    /// Radians, counter-clockwise from the x axis.
-    pub yaw: f64,
-}
-
-impl Pose {
-    /// The pose at (`x`, `y`) that faces `yaw`.
-    pub const fn new(x: f64, y: f64, yaw: f64) -> Self {
-        Self { position: Point::new(x, y), yaw }
-    }
-}
 
 /// A column and a row, which may lie off the map. Row 0 is at the origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -50,14 +29,14 @@ impl Cell {
         Self { x, y }
     }
 
-    /// The cell that holds a point given in cells.
-    pub fn containing(point: Point) -> Self {
+    /// The cell that holds a point.
+    pub fn containing(point: GridPoint) -> Self {
         Self::new(point.x.floor() as i32, point.y.floor() as i32)
     }
 
-    /// The cell's centre, in cells.
-    pub fn centre(self) -> Point {
-        Point::new(f64::from(self.x) + 0.5, f64::from(self.y) + 0.5)
+    /// The cell's centre.
+    pub fn centre(self) -> GridPoint {
+        GridPoint::new(f64::from(self.x) + 0.5, f64::from(self.y) + 0.5)
     }
 
     /// The cell so many columns and rows away.
@@ -189,7 +168,7 @@ impl Geometry {
         if ![x, y, yaw].iter().all(|value| value.is_finite()) {
             return invalid(format!("origin must be finite, not [{x}, {y}, {yaw}]"));
         }
-        Ok(Self { width, height, resolution, origin, placement: Isometry2::new(origin.position.coords, yaw) })
+        Ok(Self { width, height, resolution, origin, placement: Isometry2::new(Vector::new(x, y), yaw) })
     }
 
     /// The number of columns.
@@ -234,13 +213,14 @@ impl Geometry {
     }
 
     /// From metres in the map's frame to cells from the grid's corner.
-    pub fn to_grid(&self, world: Point) -> Point {
-        self.placement.inverse_transform_point(&world) / self.resolution
+    pub fn to_grid(&self, world: Point) -> GridPoint {
+        self.placement.inverse_transform_point(&[world.x, world.y].into()) / self.resolution
     }
 
     /// From cells from the grid's corner to metres in the map's frame.
-    pub fn to_world(&self, grid: Point) -> Point {
-        self.placement * (grid * self.resolution)
+    pub fn to_world(&self, grid: GridPoint) -> Point {
+        let world = self.placement * (grid * self.resolution);
+        Point::new(world.x, world.y)
     }
 
     /// From a heading in the map's frame to one measured from the grid's rows.
@@ -249,13 +229,13 @@ impl Geometry {
     }
 
     /// [`Self::to_grid`] with the heading.
-    pub fn pose_to_grid(&self, world: Pose) -> Pose {
-        Pose { position: self.to_grid(world.position), yaw: self.yaw_to_grid(world.yaw) }
+    pub fn pose_to_grid(&self, world: Pose) -> GridPose {
+        GridPose { position: self.to_grid(world.position), yaw: self.yaw_to_grid(world.yaw) }
     }
 
     /// [`Self::to_world`] with the heading, which comes out within half a turn of 0.
     #[inline]
-    pub fn pose_to_world(&self, grid: Pose) -> Pose {
+    pub fn pose_to_world(&self, grid: GridPose) -> Pose {
         Pose { position: self.to_world(grid.position), yaw: turn_between(-self.origin.yaw, grid.yaw) }
     }
 
@@ -274,9 +254,8 @@ impl Geometry {
 /// The map's bounds, for messages.
 impl fmt::Display for Geometry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let near = self.origin.position;
-        let far = self.to_world(Point::new(self.width as f64, self.height as f64));
-        write!(f, "({:.3}, {:.3}) to ({:.3}, {:.3})", near.x, near.y, far.x, far.y)?;
+        let far = self.to_world(GridPoint::new(self.width as f64, self.height as f64));
+        write!(f, "{:.3} to {far:.3}", self.origin.position)?;
         if self.origin.yaw != 0.0 {
             write!(f, ", turned by {:.3} rad", self.origin.yaw)?;
         }

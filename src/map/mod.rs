@@ -8,16 +8,19 @@ mod geometry;
 mod grid;
 mod moving_ai;
 mod plane;
+mod units;
 
 pub(crate) use blocks::Blocks;
 pub(crate) use cell_set::set_bits;
 pub use cell_set::{CellSet, Run};
 pub use demo::{DEMO_GOAL, DEMO_START};
-pub use geometry::{Cell, Geometry, MAX_SIDE, Point, Pose, Vector, Window};
+pub use geometry::{Cell, Geometry, MAX_SIDE, Window};
 pub use grid::OccupancyGrid;
 pub use moving_ai::Scenario;
-pub use plane::{bounds, bow, closest_on_segment, distances_along, squared_distance, turn_between};
-pub(crate) use plane::{edges, encloses};
+pub use plane::{
+    bounds, closest_on_segment, deviation_from_chord, distances_along, edges, encloses, squared_distance, turn_between,
+};
+pub use units::{GridPoint, GridPose, Point, Pose, Vector};
 
 /// Why a map, or an update to one, was refused.
 #[derive(Debug, thiserror::Error)]

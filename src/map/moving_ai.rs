@@ -25,10 +25,6 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    /// Reads a `.scen` file.
-    ///
-    /// # Errors
-    /// If it is missing or broken, or holds no query.
     pub fn load_all(path: &Path) -> Result<Vec<Self>, MapError> {
         let read = || -> Result<Vec<Self>, Box<dyn Error>> {
             let records = parser::parse_scen(&tidy(&text::read(path)?))?;

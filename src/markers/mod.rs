@@ -4,8 +4,11 @@ mod rectangles;
 
 use std::f64::consts::TAU;
 
-use crate::map::{self, Geometry, Point, Pose, Vector, Window};
-use crate::search::Trace;
+pub use rectangles::cover;
+
+use crate::costmap::Costs;
+use crate::map::{self, Geometry, GridPoint, Point, Pose, Vector, Window};
+use crate::planner::Attempt;
 
 /// A rectangle takes 176 bytes in a message, so these stay under 1 MB.
 const MAX_RECTANGLES: usize = 5000;
@@ -33,28 +36,23 @@ const BLACK: Colour = [0.0, 0.0, 0.0, 1.0];
 pub struct Marker {
     /// The group by which a user turns it on and off.
     pub namespace: &'static str,
-    /// Its number within the namespace.
     pub id: i32,
-    /// The origin of the shape, in the map's frame.
+    /// The origin of the figure, in the map's frame.
     pub pose: Pose,
     /// Metres above the floor, which decides what covers what.
     pub elevation: f64,
-    /// The colour of the whole shape.
     pub colour: Colour,
-    /// What to draw.
-    pub shape: Shape,
+    pub figure: Figure,
 }
 
-/// What a marker draws.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Shape {
+pub enum Figure {
     /// Nothing: the marker is to be deleted.
     Nothing,
     /// One or more triangles, each as three corners in metres, counter-clockwise.
     Triangles(Vec<Point>),
     /// Lines of ASCII, never blank, centred on the pose.
     Text {
-        /// The lines.
         text: String,
         /// The height of a line in metres.
         height: f64,
@@ -64,9 +62,7 @@ pub enum Shape {
 /// All that is known of the latest request.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
-    /// Where the path begins.
     pub start: Option<Pose>,
-    /// Where it should end.
     pub goal: Option<Pose>,
     /// The outcome in words, one paragraph a line.
     pub status: String,
@@ -76,26 +72,36 @@ pub struct Scene {
 
 impl Scene {
     /// The markers, always with the same namespaces and ids, so that none outlives its plan.
-    pub fn markers(&self, geometry: Option<&Geometry>, trace: &Trace, outlines: &[Vec<Point>]) -> Vec<Marker> {
-        let nowhere = Pose::new(0.0, 0.0, 0.0);
-        let marker = |namespace, id, elevation, colour, pose: Option<Pose>, shape| {
+    /// With an attempt they show the robot's outlines, and its search as far as `progress`.
+    pub fn markers(
+        &self,
+        geometry: Option<&Geometry>,
+        attempt: Option<&Attempt<impl Costs>>,
+        progress: f64,
+    ) -> Vec<Marker> {
+        let (trace, outlines) =
+            attempt.map(|attempt| (attempt.trace(progress), attempt.outlines())).unwrap_or_default();
+        let nowhere = Pose::default();
+        let marker = |namespace, id, elevation, colour, pose: Option<Pose>, figure| {
             // A viewer works in single precision, and reports what overflows that as an error.
-            let pose = pose.filter(|pose| pose.position.iter().all(|&value| (value as f32).is_finite()));
-            let shape = if pose.is_some() && shape != Shape::Triangles(Vec::new()) { shape } else { Shape::Nothing };
-            Marker { namespace, id, pose: pose.unwrap_or(nowhere), elevation, colour, shape }
+            let pose =
+                pose.filter(|pose| [pose.position.x, pose.position.y].iter().all(|&value| (value as f32).is_finite()));
+            let figure =
+                if pose.is_some() && figure != Figure::Triangles(Vec::new()) { figure } else { Figure::Nothing };
+            Marker { namespace, id, pose: pose.unwrap_or(nowhere), elevation, colour, figure }
         };
         let at = |position| Pose { position, yaw: 0.0 };
 
         let origin = geometry.map(Geometry::origin);
         let resolution = geometry.map_or(0.0, Geometry::resolution);
-        let [closed, open] =
-            rectangles::cover([&trace.closed, &trace.open], MAX_RECTANGLES).map(|cover| tiles(&cover, resolution));
+        let [closed, open] = cover([&trace.closed, &trace.open], MAX_RECTANGLES).map(|cover| tiles(&cover, resolution));
 
-        let (low, high) = geometry.map_or((Point::origin(), Point::new(10.0, 10.0)), bounds);
+        let (low, high) = geometry.map_or((Point::default(), Point::new(10.0, 10.0)), bounds);
         let size = (high - low).max() / TEXT_LINES_PER_MAP;
         let lines = wrap(&self.status);
         let above_map = Point::new(low.x.midpoint(high.x), high.y + size * (1.0 + 0.6 * lines.len() as f64));
-        let text = if lines.is_empty() { Shape::Nothing } else { Shape::Text { text: lines.join("\n"), height: size } };
+        let text =
+            if lines.is_empty() { Figure::Nothing } else { Figure::Text { text: lines.join("\n"), height: size } };
         vec![
             marker("closed", 0, 0.01, YELLOW, origin, closed),
             marker("open", 0, 0.02, CYAN, origin, open),
@@ -103,43 +109,50 @@ impl Scene {
             marker("goal", 0, 0.1, GREEN, self.goal, arrowhead(size)),
             marker("status", 0, 0.2, BLACK, Some(at(above_map)), text),
             marker("status", 1, 0.15, MAGENTA, self.obstacle.map(at), ring(0.75 * size, size)),
-            marker("status", 2, 0.04, BLUE, Some(nowhere), strokes(outlines)),
+            marker("status", 2, 0.04, BLUE, Some(nowhere), strokes(&outlines)),
         ]
     }
 }
 
 /// The lowest and highest coordinates that the map covers.
 fn bounds(geometry: &Geometry) -> (Point, Point) {
-    map::bounds(corners(geometry.window()).map(|corner| geometry.to_world(corner)))
+    let corners = corners(geometry.window()).map(|corner| geometry.to_world(corner));
+    let extreme =
+        |pick: fn(f64, f64) -> f64| corners.iter().fold(corners[0], |a, b| Point::new(pick(a.x, b.x), pick(a.y, b.y)));
+    (extreme(f64::min), extreme(f64::max))
 }
 
-/// In cells, counter-clockwise.
-fn corners(Window { min, end }: Window) -> [Point; 4] {
-    [(min.x, min.y), (end.x, min.y), (end.x, end.y), (min.x, end.y)].map(|(x, y)| Point::new(x.into(), y.into()))
+/// Counter-clockwise.
+fn corners(Window { min, end }: Window) -> [GridPoint; 4] {
+    [(min.x, min.y), (end.x, min.y), (end.x, end.y), (min.x, end.y)].map(|(x, y)| GridPoint::new(x.into(), y.into()))
 }
 
-fn quadrilaterals(all: impl Iterator<Item = [Point; 4]>) -> Shape {
-    Shape::Triangles(all.flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).collect())
+fn quadrilaterals(all: impl Iterator<Item = [Point; 4]>) -> Figure {
+    Figure::Triangles(all.flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).collect())
 }
 
 /// Closed polygons as thin lines. If there are too many, an even selection.
-fn strokes(outlines: &[Vec<Point>]) -> Shape {
+fn strokes(outlines: &[Vec<Point>]) -> Figure {
     let every = outlines.iter().map(Vec::len).sum::<usize>().div_ceil(MAX_EDGES).max(1);
     let edges = outlines.iter().step_by(every).flat_map(|corners| map::edges(corners));
     quadrilaterals(edges.filter_map(|(a, b)| {
         let left = Vector::new(a.y - b.y, b.x - a.x).try_normalize(0.0)? * STROKE_WIDTH / 2.0;
-        Some([a - left, b - left, b + left, a + left])
+        Some([a + -left, b + -left, b + left, a + left])
     }))
 }
 
-fn tiles(rectangles: &[Window], resolution: f64) -> Shape {
-    quadrilaterals(rectangles.iter().map(|&rectangle| corners(rectangle).map(|corner| corner * resolution)))
+fn tiles(rectangles: &[Window], resolution: f64) -> Figure {
+    quadrilaterals(
+        rectangles
+            .iter()
+            .map(|&rectangle| corners(rectangle).map(|at| Point::new(at.x * resolution, at.y * resolution))),
+    )
 }
 
-fn ring(inner: f64, outer: f64) -> Shape {
+fn ring(inner: f64, outer: f64) -> Figure {
     let point = |radius: f64, step: u32| {
         let (sin, cos) = (TAU * f64::from(step) / f64::from(CIRCLE_SEGMENTS)).sin_cos();
-        Point::from(Vector::new(cos, sin) * radius)
+        Point::new(cos * radius, sin * radius)
     };
     // A disc keeps a pinhole, because a triangle with no area has no normal.
     let inner = inner.max(outer / 100.0);
@@ -147,9 +160,9 @@ fn ring(inner: f64, outer: f64) -> Shape {
     quadrilaterals((0..CIRCLE_SEGMENTS).map(segment))
 }
 
-fn arrowhead(size: f64) -> Shape {
+fn arrowhead(size: f64) -> Figure {
     let outline = [(0.9, 0.0), (-0.6, 0.6), (-0.25, 0.0), (-0.6, -0.6)];
-    quadrilaterals(std::iter::once(outline.map(|(x, y)| Point::new(x, y) * size)))
+    quadrilaterals(std::iter::once(outline.map(|(x, y)| Point::new(x * size, y * size))))
 }
 
 /// Short lines of printable ASCII. A viewer shows nothing else, and crashes on blank text.
@@ -167,23 +180,4 @@ fn wrap(text: &str) -> Vec<String> {
         lines.extend((!line.is_empty()).then_some(line));
     }
     lines
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn blank_text_and_empty_sets_delete_their_markers() {
-        let geometry = Geometry::new(10, 10, 0.1, Pose::new(0.0, 0.0, 0.0)).ok();
-        let scene = Scene { status: " \n\t".into(), goal: Some(Pose::new(1e300, 0.0, 0.0)), ..Scene::default() };
-        let markers = scene.markers(geometry.as_ref(), &Trace::default(), &[]);
-        assert_eq!(markers.iter().map(|marker| &marker.shape).collect::<Vec<_>>(), [&Shape::Nothing; 7]);
-    }
-
-    #[test]
-    fn text_is_wrapped_and_made_ascii() {
-        let lines = wrap(&format!("no frame 'küche'\n\n{}", "word ".repeat(13)));
-        assert_eq!(lines, ["no frame 'k?che'", &["word"; 12].join(" "), "word"]);
-    }
 }

@@ -8,7 +8,7 @@ use crate::map::{Cell, CellSet, Run, Window};
 ///
 /// The cover is exact if that fits. Otherwise it is of the smallest square blocks that fit, where
 /// one cell fills its block, so that a thin ring of cells stays visible.
-pub(super) fn cover<const N: usize>(sets: [&CellSet; N], limit: usize) -> [Vec<Window>; N] {
+pub fn cover<const N: usize>(sets: [&CellSet; N], limit: usize) -> [Vec<Window>; N] {
     let mut block = 1;
     loop {
         let covers = sets.map(|set| merge(set, block, limit));
@@ -49,54 +49,4 @@ fn coarsen(cells: &CellSet, block: i32) -> CellSet {
         Window::around(ends).cells().for_each(|block| blocks.insert(block));
     }
     blocks
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn random_set(random: &mut fastrand::Rng) -> CellSet {
-        let corner = Cell::new(random.i32(0..40), random.i32(0..40));
-        let mut set = CellSet::new(Window::new(corner, random.i32(1..150), random.i32(1..70)));
-        let density = random.f64();
-        set.window().cells().filter(|_| random.f64() < density).for_each(|cell| set.insert(cell));
-        set
-    }
-
-    fn sorted(cells: impl Iterator<Item = Cell>) -> Vec<Cell> {
-        let mut cells: Vec<_> = cells.collect();
-        cells.sort();
-        cells
-    }
-
-    #[test]
-    fn a_cover_within_the_limit_has_each_cell_once_and_no_other() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..50 {
-            let set = random_set(&mut random);
-            let [rectangles] = cover([&set], usize::MAX);
-            assert_eq!(sorted(rectangles.into_iter().flat_map(Window::cells)), sorted(set.cells()));
-        }
-    }
-
-    #[test]
-    fn a_coarse_cover_keeps_to_the_limit_and_loses_no_cell() {
-        let mut random = fastrand::Rng::with_seed(2);
-        for _ in 0..50 {
-            let sets = [random_set(&mut random), random_set(&mut random)];
-            let covers = cover(sets.each_ref(), 20);
-            assert!(covers.iter().flatten().count() <= 20);
-            for (set, rectangles) in sets.iter().zip(covers) {
-                assert!(set.cells().all(|cell| rectangles.iter().filter(|one| one.contains(cell)).count() == 1));
-                assert!(rectangles.iter().all(|&one| one.intersection(set.window()) == one));
-            }
-        }
-    }
-
-    #[test]
-    fn a_solid_block_is_one_rectangle() {
-        let mut set = CellSet::new(Window::new(Cell::new(3, 5), 200, 100));
-        set.window().cells().for_each(|cell| set.insert(cell));
-        assert_eq!(cover([&set], 10), [[set.window()]]);
-    }
 }

@@ -1,6 +1,6 @@
 //! Rounding a polyline's corners.
 
-use crate::map::Point;
+use crate::map::GridPoint;
 
 /// The shares of the two segments that a curve may take, the roundest first.
 const SHARES: [f64; 3] = [0.5, 0.25, 0.1];
@@ -9,7 +9,7 @@ const PIECE_TURN: f64 = 0.02;
 const MAX_PIECES: f64 = 8.0;
 
 /// Replaces each corner of a clear polyline by a quadratic Bézier curve, where one is clear too.
-pub fn round(points: &[Point], is_clear: impl Fn(Point, Point) -> bool) -> Vec<Point> {
+pub fn round(points: &[GridPoint], is_clear: impl Fn(GridPoint, GridPoint) -> bool) -> Vec<GridPoint> {
     let mut rounded = Vec::with_capacity(4 * points.len());
     rounded.push(points[0]);
     for corner in points.windows(3) {

@@ -1,6 +1,6 @@
 //! The cells under points and segments, which are given in cells and lie within half a million of the origin.
 
-use crate::map::{Cell, Point};
+use crate::map::{Cell, GridPoint};
 
 /// The fractional bits of a coordinate in fixed point.
 pub const FRACTION_BITS: u32 = 32;
@@ -22,18 +22,18 @@ const fn floor(value: f64) -> i32 {
 
 /// [`Cell::containing`], but quicker.
 #[inline]
-pub fn cell_under(point: Point) -> Cell {
+pub fn cell_under(point: GridPoint) -> Cell {
     Cell::new(floor(point.x), floor(point.y))
 }
 
 /// Every cell that a segment enters, row by row. Two cells that meet at a corner do not let it slip between.
-pub fn cells_along(a: Point, b: Point) -> impl Iterator<Item = Cell> {
+pub fn cells_along(a: GridPoint, b: GridPoint) -> impl Iterator<Item = Cell> {
     cells_within(a, b, 0.0)
 }
 
 /// The cells that come within `margin` of a segment. A negative one leaves out cells that it only touches.
 #[inline]
-pub fn cells_within(a: Point, b: Point, margin: f64) -> impl Iterator<Item = Cell> {
+pub fn cells_within(a: GridPoint, b: GridPoint, margin: f64) -> impl Iterator<Item = Cell> {
     let (low, high) = if a.y <= b.y { (a, b) } else { (b, a) };
     let (slope, reach) = ((high.x - low.x) / (high.y - low.y), margin.max(0.0));
     (floor(low.y - reach)..floor(high.y + reach) + 1).flat_map(move |y| {

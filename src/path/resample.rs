@@ -1,12 +1,16 @@
 //! Even spacing.
 
 use super::SAME_POINT;
-use crate::map::{Point, distances_along};
+use crate::map::{GridPoint, distances_along};
 
 /// Points along a polyline, evenly spaced and at most `spacing` apart, with the same ends.
 ///
 /// A chord across a corner must pass `may_cut`. Otherwise the corner is kept, and the two sides are spaced separately.
-pub fn resample(polyline: &[Point], spacing: f64, may_cut: impl Fn(Point, Point) -> bool) -> Vec<Point> {
+pub fn resample(
+    polyline: &[GridPoint],
+    spacing: f64,
+    may_cut: impl Fn(GridPoint, GridPoint) -> bool,
+) -> Vec<GridPoint> {
     let travelled = distances_along(polyline.iter().copied());
     let mut points = Vec::with_capacity((travelled[polyline.len() - 1] / spacing) as usize + 2);
     points.push(polyline[0]);

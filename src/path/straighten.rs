@@ -1,15 +1,19 @@
 //! Straight short cuts.
 
-use super::Ground;
-use crate::map::Point;
+use super::CostSurface;
+use crate::map::GridPoint;
 
 /// Replaces stretches of a clear polyline by straight lines that come no nearer to walls on the whole.
 ///
 /// Comparing total costs instead would spend the length saved on a long line on grazing an obstacle.
-pub fn straighten(ground: &Ground, points: &[Point], is_clear: impl Fn(Point, Point) -> bool) -> Vec<Point> {
-    let mut exposure = vec![0.0];
-    exposure.extend(points.windows(2).scan(0.0, |sum, pair| {
-        *sum += ground.exposure(pair[0], pair[1], f64::INFINITY);
+pub fn straighten(
+    surface: &CostSurface,
+    points: &[GridPoint],
+    is_clear: impl Fn(GridPoint, GridPoint) -> bool,
+) -> Vec<GridPoint> {
+    let mut extra_cost = vec![0.0];
+    extra_cost.extend(points.windows(2).scan(0.0, |sum, pair| {
+        *sum += surface.extra_cost(pair[0], pair[1], f64::INFINITY);
         Some(*sum)
     }));
     let mut kept = Vec::with_capacity(points.len());
@@ -17,9 +21,9 @@ pub fn straighten(ground: &Ground, points: &[Point], is_clear: impl Fn(Point, Po
     let (mut from, last) = (0, points.len() - 1);
     while from < last {
         let is_no_worse = |to: usize| {
-            let budget = (exposure[to] - exposure[from]) * (1.0 + 1e-9);
+            let budget = (extra_cost[to] - extra_cost[from]) * (1.0 + 1e-9);
             // What a line runs into is mostly near its far end.
-            ground.exposure(points[to], points[from], budget) <= budget
+            surface.extra_cost(points[to], points[from], budget) <= budget
         };
         let is_clear = |to: usize| is_clear(points[from], points[to]);
         // The exact check is the slower one, and seldom fails where the sampled one passed.

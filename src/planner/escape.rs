@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::collections::{BinaryHeap, HashMap};
 
-use super::Scene;
+use super::context::Context;
 use crate::costmap::distance::squared_distances_to;
 use crate::costmap::{CostView, LETHAL, MAX_REACH, Terrain};
-use crate::map::{Cell, Geometry, Point, Window};
+use crate::map::{Cell, GridPoint, Window};
 use crate::path::cells_along;
 use crate::search::{FREE_STEP, Source};
-use crate::settings::Settings;
 
 /// The furthest, in metres, that a small robot's way out may lead. A large one's may be as long as it is wide.
 const LEAST_REACH: f64 = 0.5;
@@ -19,8 +18,8 @@ const WEIGHT: f64 = 10.0;
 
 /// All ways out of a blocked cell that never lose clearance. Such a way cannot cross a wall.
 pub(super) struct Escape {
-    start: Point,
-    clearance: Clearance,
+    start: GridPoint,
+    clearance: ClearanceMap,
     came_from: HashMap<Cell, Cell>,
     /// The passable cells where the ways end, the nearest first.
     pub exits: Vec<Source>,
@@ -28,33 +27,34 @@ pub(super) struct Escape {
 
 impl Escape {
     /// In metres.
-    pub fn reach(settings: &Settings, geometry: &Geometry) -> f64 {
-        LEAST_REACH.max(2.0 * settings.padded_footprint().inscribed_radius()).max(1.5 * geometry.resolution())
+    pub fn reach(costs: CostView) -> f64 {
+        LEAST_REACH.max(2.0 * costs.robot().inscribed_radius()).max(1.5 * costs.geometry().resolution())
     }
 
-    /// Searches from `start`, given in cells.
-    pub fn new(scene: &Scene, start: Point) -> Self {
-        let geometry = scene.costs.geometry();
-        let reach = Self::reach(scene.settings, geometry);
-        let clearance = Clearance::around(scene.costs, Cell::containing(start), reach);
+    /// Searches from `start`.
+    pub fn new(context: &Context, start: GridPoint) -> Self {
+        let geometry = context.costs.geometry();
+        let reach = Self::reach(context.costs);
+        let clearance = ClearanceMap::around(context.costs, Cell::containing(start), reach);
         let mut escape = Self { start, clearance, came_from: HashMap::new(), exits: Vec::new() };
-        escape.spread(scene, reach / geometry.resolution());
+        escape.spread(context, reach / geometry.resolution());
         escape
     }
 
-    fn spread(&mut self, scene: &Scene, reach: f64) {
+    fn spread(&mut self, context: &Context, reach: f64) {
         let first = Cell::containing(self.start);
-        let step_cost = WEIGHT * f64::from(FREE_STEP) * (1.0 + scene.settings.cost_travel_multiplier);
+        let step_cost = WEIGHT * f64::from(FREE_STEP) * (1.0 + context.settings.cost_travel_multiplier);
         let mut queue = BinaryHeap::from([Reverse((0, first, first))]);
         while let Some(Reverse((cost, cell, from))) = queue.pop() {
             let Entry::Vacant(unvisited) = self.came_from.entry(cell) else { continue };
             unvisited.insert(from);
-            if scene.ground.is_passable(cell) {
+            if context.surface.is_passable(cell) {
                 self.exits.push(Source { cell, cost });
                 continue;
             }
             for next in Cell::STEPS.map(|step| cell.offset(step)) {
-                if (next.centre() - first.centre()).norm() <= reach * (1.0 + 1e-6) && self.may_step(scene, cell, next) {
+                if (next.centre() - first.centre()).norm() <= reach * (1.0 + 1e-6) && self.may_step(context, cell, next)
+                {
                     let length = (next.centre() - cell.centre()).norm();
                     queue.push(Reverse((cost.saturating_add((length * step_cost) as u32), next, cell)));
                 }
@@ -64,12 +64,12 @@ impl Escape {
         self.exits.iter_mut().for_each(|exit| exit.cost -= least);
     }
 
-    fn may_step(&self, scene: &Scene, from: Cell, to: Cell) -> bool {
+    fn may_step(&self, context: &Context, from: Cell, to: Cell) -> bool {
         let (Some(before), Some(after)) = (self.clearance.at(from), self.clearance.at(to)) else { return false };
-        let here = scene.costs.terrain(from);
-        let may_enter = |cell| match scene.costs.terrain(cell) {
+        let here = context.costs.terrain(from);
+        let may_enter = |cell| match context.costs.terrain(cell) {
             Terrain::Floor => true,
-            Terrain::Unknown if scene.settings.allow_unknown => true,
+            Terrain::Unknown if context.settings.allow_unknown => true,
             there => there == here || here == Terrain::Wall,
         };
         // Inside a wall, even sliding along it could come out in another room.
@@ -78,11 +78,11 @@ impl Escape {
     }
 
     /// The polyline from the start to the centre of an exit: straight, if that keeps to the rules.
-    pub fn way_to(&self, scene: &Scene, exit: Cell) -> Vec<Point> {
+    pub fn way_to(&self, context: &Context, exit: Cell) -> Vec<GridPoint> {
         let mut direct: Vec<_> = cells_along(self.start, exit.centre()).collect();
         let direction = exit.centre() - self.start;
         direct.sort_by(|a, b| a.centre().coords.dot(&direction).total_cmp(&b.centre().coords.dot(&direction)));
-        if direct.windows(2).all(|pair| self.may_step(scene, pair[0], pair[1])) {
+        if direct.windows(2).all(|pair| self.may_step(context, pair[0], pair[1])) {
             return vec![self.start, exit.centre()];
         }
         let back = |&cell: &Cell| Some(self.came_from[&cell]).filter(|&from| from != cell);
@@ -94,12 +94,12 @@ impl Escape {
 }
 
 /// The distance in cells to the nearest wall, near one cell. Inside a wall, it is minus the distance to the floor.
-pub(super) struct Clearance {
+pub(super) struct ClearanceMap {
     window: Window,
     distances: Vec<f64>,
 }
 
-impl Clearance {
+impl ClearanceMap {
     /// Measures as far as `reach` metres from `centre`, and a little more.
     pub fn around(costs: CostView, centre: Cell, reach: f64) -> Self {
         let grid = costs.geometry().window();

@@ -2,14 +2,13 @@
 
 use std::fmt;
 
-use super::Place;
-use super::outcome::At;
-use super::widest::{self, AMPLE, Limit};
+use super::outcome::Place;
+use super::widest::{self, Bottleneck, FITS};
 use crate::costmap::distance::squared_distances_to;
 use crate::costmap::{CostView, INSCRIBED, LETHAL, MAX_REACH, Terrain, UNKNOWN};
 use crate::map::{Cell, Point, Pose, Window};
 use crate::search::{Limits, NoRoute};
-use crate::settings::Settings;
+use crate::settings::Planning;
 
 /// Why no path joins two places.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,11 +53,7 @@ impl fmt::Display for Explanation {
             Self::TooNarrow { at, radius, needed } => {
                 let (width, needed) = (2.0 * radius, 2.0 * needed);
                 let digits = if needed - width < 0.01 { 3 } else { 2 };
-                write!(
-                    f,
-                    "the widest route narrows to {width:.digits$} m at {}; the robot needs {needed:.digits$} m",
-                    At(at)
-                )
+                write!(f, "the widest route narrows to {width:.digits$} m at {at}; the robot needs {needed:.digits$} m")
             }
             Self::Forbidden { unknown: false, .. } => f.write_str("only a keepout zone is in the way"),
             Self::Forbidden { keepout: false, .. } => {
@@ -67,7 +62,7 @@ impl fmt::Display for Explanation {
             Self::Forbidden { .. } => {
                 f.write_str("only a keepout zone and unknown space are in the way, and allow_unknown is false")
             }
-            Self::CannotTurn(pose) => write!(f, "the robot fits the aisle but cannot turn at {}", At(pose.position)),
+            Self::CannotTurn(pose) => write!(f, "the robot fits the aisle but cannot turn at {}", pose.position),
             Self::Sealed(place) => write!(f, "{place} is sealed in: no gap of any size leads out"),
         }
     }
@@ -76,15 +71,17 @@ impl fmt::Display for Explanation {
 /// What there was no path for.
 #[derive(Debug)]
 pub(super) enum Impasse {
-    Circle(Box<Gap>),
+    Circle(Disconnection),
     /// With the pose at which the polygon was stuck.
     Body(Pose),
 }
 
 impl Impasse {
-    pub fn explain(&self, costs: CostView, cancelled: &dyn Fn() -> bool) -> Option<Explanation> {
+    pub fn explain(&self, costs: CostView, settings: &Planning, cancelled: &dyn Fn() -> bool) -> Option<Explanation> {
         match self {
-            Self::Circle(gap) => gap.explain(costs, Limits::within(gap.settings.max_planning_time, cancelled)).ok()?,
+            Self::Circle(gap) => gap
+                .explain(costs, settings.allow_unknown, Limits::within(settings.max_planning_time, cancelled))
+                .ok()?,
             Self::Body(pose) => Some(Explanation::CannotTurn(*pose)),
         }
     }
@@ -92,9 +89,8 @@ impl Impasse {
 
 /// Two places that a search could not join, each with the cells that would have served.
 #[derive(Debug)]
-pub(super) struct Gap {
+pub(super) struct Disconnection {
     pub ends: [(Place, Vec<Cell>); 2],
-    pub settings: Settings,
 }
 
 /// What a robot may enter.
@@ -104,56 +100,54 @@ struct Permits {
     keepout: bool,
 }
 
-impl Gap {
-    fn explain(&self, costs: CostView, limits: Limits) -> Result<Option<Explanation>, NoRoute> {
+impl Disconnection {
+    fn explain(&self, costs: CostView, allow_unknown: bool, limits: Limits) -> Result<Option<Explanation>, NoRoute> {
         let geometry = costs.geometry();
-        let needed = self.settings.padded_footprint().inscribed_radius();
-        let limit = |permits| {
-            let measure = |window| room(costs, window, needed / geometry.resolution(), permits);
-            widest::limit(geometry.window(), [&self.ends[0].1, &self.ends[1].1], measure, limits)
+        let needed = costs.robot().inscribed_radius();
+        let bottleneck = |permits| {
+            let measure = |window| clearance(costs, window, needed / geometry.resolution(), permits);
+            widest::bottleneck(geometry.window(), [&self.ends[0].1, &self.ends[1].1], measure, limits)
         };
         // A rule that the user can lift comes first: it says more than some crack elsewhere does.
-        let allow_unknown = self.settings.allow_unknown;
         for (unknown, keepout) in [(true, false), (false, true), (true, true)] {
             let applies = !(unknown && allow_unknown) && (!keepout || costs.has_keepout());
             if applies
                 && matches!(
-                    limit(Permits { unknown: unknown || allow_unknown, keepout })?,
-                    Limit::Gate { room: AMPLE, .. }
+                    bottleneck(Permits { unknown: unknown || allow_unknown, keepout })?,
+                    Bottleneck::Gate { clearance: FITS, .. }
                 )
             {
                 return Ok(Some(Explanation::Forbidden { unknown, keepout }));
             }
         }
-        Ok(match limit(Permits { unknown: allow_unknown, keepout: false })? {
-            // The costs are no longer those that the search failed on.
-            Limit::Gate { room: AMPLE, .. } => None,
-            Limit::Gate { cell, room } => {
-                let radius = f64::from(room).sqrt() * geometry.resolution();
+        Ok(match bottleneck(Permits { unknown: allow_unknown, keepout: false })? {
+            Bottleneck::Gate { clearance: FITS, .. } => None,
+            Bottleneck::Gate { cell, clearance } => {
+                let radius = f64::from(clearance).sqrt() * geometry.resolution();
                 Some(Explanation::TooNarrow { at: geometry.centre(cell), radius, needed })
             }
-            Limit::Sealed(end) => Some(Explanation::Sealed(self.ends[end].0)),
+            Bottleneck::Sealed(end) => Some(Explanation::Sealed(self.ends[end].0)),
         })
     }
 }
 
-/// The room in each cell of a window: ample, the squared distance to a wall, or 0. `radius` is the robot's, in cells.
-fn room(costs: CostView, window: Window, radius: f64, permits: Permits) -> Vec<u32> {
+/// The clearance in each cell of a window: `FITS`, the squared distance to a wall, or 0. `radius` is the robot's, in cells.
+fn clearance(costs: CostView, window: Window, radius: f64, permits: Permits) -> Vec<u32> {
     let is_ample = |cost: u8| cost < INSCRIBED || (cost == UNKNOWN && permits.unknown);
     if window.cells().all(|cell| is_ample(costs.cost(cell))) {
-        return vec![AMPLE; window.area()];
+        return vec![FITS; window.area()];
     }
     let is_wall = |cell| costs.cost(cell) == LETHAL && !(permits.keepout && costs.terrain(cell) == Terrain::Keepout);
     let reach = (radius as i32 + 1).min(MAX_REACH);
-    let mut room = squared_distances_to(is_wall, costs.geometry().window(), window, reach);
-    for (room, cell) in room.iter_mut().zip(window.cells()) {
+    let mut clearance = squared_distances_to(is_wall, costs.geometry().window(), window, reach);
+    for (clearance, cell) in clearance.iter_mut().zip(window.cells()) {
         if is_ample(costs.cost(cell)) {
-            *room = AMPLE;
+            *clearance = FITS;
         } else if !permits.unknown && costs.terrain(cell) == Terrain::Unknown {
-            *room = 0;
-        } else if permits.keepout && f64::from(*room) > radius * radius {
-            *room = AMPLE;
+            *clearance = 0;
+        } else if permits.keepout && f64::from(*clearance) > radius * radius {
+            *clearance = FITS;
         }
     }
-    room
+    clearance
 }

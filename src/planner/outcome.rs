@@ -1,7 +1,6 @@
 //! What the planner answers: a plan with its notes, or a named failure.
 
 use std::fmt;
-use std::time::Duration;
 
 use crate::map::{Point, Pose};
 use crate::search::NoRoute;
@@ -15,14 +14,17 @@ pub struct Plan {
     pub grid_cost: f64,
     /// Whatever the planner did on its own.
     pub notes: Vec<Note>,
-    /// From the request to the finished poses.
-    pub planning_time: Duration,
 }
 
 impl Plan {
     /// The path's length in metres.
     pub fn length(&self) -> f64 {
         crate::path::length(&self.poses)
+    }
+
+    /// A headline, with a line under it for each note.
+    pub(crate) fn with_notes(&self, headline: String) -> String {
+        self.notes.iter().fold(headline, |text, note| format!("{text}\nNote: {note}"))
     }
 }
 
@@ -86,7 +88,7 @@ impl fmt::Display for Note {
                 write!(f, "the start is {from}; the path leads out in {distance:.2} m")
             }
             Self::Moved { place, from, to, distance } => {
-                write!(f, "{place} is {from}; moved it {distance:.2} m to {}", At(*to))
+                write!(f, "{place} is {from}; moved it {distance:.2} m to {to}")
             }
             Self::MayNotBeCheapest(reason) => write!(f, "the route may not be the cheapest: {reason}"),
             Self::Reverses(length) => write!(f, "the robot cannot turn round, so it drives {length:.2} m backwards"),
@@ -120,20 +122,6 @@ impl fmt::Display for Obstruction {
             Self::Keepout => "in a keepout zone",
             Self::Wall => "on an obstacle",
         })
-    }
-}
-
-/// A position as messages give it.
-pub(super) struct At(pub Point);
-
-impl fmt::Display for At {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (At(at), digits) = (self, f.precision().unwrap_or(2));
-        if at.coords.amax() < 1e9 {
-            write!(f, "({:.digits$}, {:.digits$})", at.x, at.y)
-        } else {
-            write!(f, "({:e}, {:e})", at.x, at.y)
-        }
     }
 }
 

@@ -1,30 +1,41 @@
 //! What the planner is asked.
 
-use super::outcome::At;
-use super::{Failure, Place, PlanError};
+use super::outcome::{Failure, Place, PlanError};
 use crate::map::{Geometry, Point, Pose};
 
 /// The most waypoints that one request may have.
 pub const MAX_WAYPOINTS: usize = 10_000;
 
-/// A position in the map's frame, with a heading if that matters.
+/// Where a path starts or ends, with a heading if that matters. It converts from `(x, y)` and `(x, y, yaw)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Endpoint {
+pub struct Stop {
     /// Metres.
     pub position: Point,
     /// Radians.
     pub yaw: Option<f64>,
 }
 
-impl From<Pose> for Endpoint {
+impl From<Pose> for Stop {
     fn from(pose: Pose) -> Self {
         Self { position: pose.position, yaw: Some(pose.yaw) }
     }
 }
 
-impl From<Point> for Endpoint {
+impl From<Point> for Stop {
     fn from(position: Point) -> Self {
         Self { position, yaw: None }
+    }
+}
+
+impl From<(f64, f64)> for Stop {
+    fn from((x, y): (f64, f64)) -> Self {
+        Point::new(x, y).into()
+    }
+}
+
+impl From<(f64, f64, f64)> for Stop {
+    fn from((x, y, yaw): (f64, f64, f64)) -> Self {
+        Pose::new(x, y, yaw).into()
     }
 }
 
@@ -32,26 +43,21 @@ impl From<Point> for Endpoint {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     /// Where the robot is.
-    pub start: Endpoint,
+    pub start: Stop,
     /// Positions to pass through, in order.
     pub via: Vec<Point>,
     /// Without a heading, the path's last pose faces along it.
-    pub goal: Endpoint,
+    pub goal: Stop,
 }
 
 impl Request {
-    /// A request with no waypoints, from poses or points.
-    pub fn new(start: impl Into<Endpoint>, goal: impl Into<Endpoint>) -> Self {
+    /// A request with no waypoints.
+    pub fn new(start: impl Into<Stop>, goal: impl Into<Stop>) -> Self {
         Self { start: start.into(), via: Vec::new(), goal: goal.into() }
     }
 
-    /// The positions of the start, the waypoints and the goal.
-    pub fn stops(&self) -> Vec<Point> {
-        self.places().map(|(_, end)| end.position).collect()
-    }
-
     /// The start, the waypoints and the goal, in order.
-    pub(super) fn places(&self) -> impl Iterator<Item = (Place, Endpoint)> {
+    pub(crate) fn places(&self) -> impl Iterator<Item = (Place, Stop)> {
         let waypoints = self.via.iter().enumerate().map(|(index, &position)| (Place::Waypoint(index), position.into()));
         [(Place::Start, self.start)].into_iter().chain(waypoints).chain([(Place::Goal, self.goal)])
     }
@@ -61,7 +67,7 @@ impl Request {
             return Err(Failure::BadInput
                 .because(format!("{} waypoints are more than the limit of {MAX_WAYPOINTS}", self.via.len())));
         }
-        for (place, Endpoint { position, yaw }) in self.places() {
+        for (place, Stop { position, yaw }) in self.places() {
             let (x, y, yaw) = (position.x, position.y, yaw.unwrap_or(0.0));
             if ![x, y, yaw].iter().all(|value| value.is_finite()) {
                 return Err(
@@ -71,7 +77,7 @@ impl Request {
             if geometry.cell_at(position).is_none() {
                 let failure = if place == Place::Start { Failure::StartOutsideMap } else { Failure::GoalOutsideMap };
                 return Err(
-                    failure.because(format!("{place} {:.3} is outside the map, which spans {geometry}", At(position)))
+                    failure.because(format!("{place} {position:.3} is outside the map, which spans {geometry}"))
                 );
             }
         }

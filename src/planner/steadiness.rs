@@ -1,8 +1,9 @@
 //! Keeping to an earlier route, so that replans do not flip between two that cost nearly the same.
 
-use super::{Note, Planner, Scene};
+use super::context::Context;
+use super::outcome::Note;
 use crate::costmap::CostView;
-use crate::map::{Cell, Geometry, Point};
+use crate::map::{Cell, Geometry, GridPoint, Point};
 use crate::search::{Route, Source};
 
 /// How far along the old route, in metres, the robot rejoins it at the least.
@@ -24,21 +25,20 @@ pub(super) struct OldRoute {
     cells: Vec<(Cell, u8)>,
 }
 
-/// The routes of the tour that is being planned, and of the one before. Points are in cells.
+/// One robot's last routes, which keep its replans steady. Pass it with each of that robot's requests.
 ///
-/// Nav2 asks a plugin for a tour leg by leg, so a leg belongs to the tour if it starts where the last one ended.
-#[derive(Debug, Default)]
-pub(super) struct Tours {
+/// Nav2 asks a plugin for a tour leg by leg, so a request that starts where the last one ended continues its tour.
+#[derive(Clone, Debug, Default)]
+pub struct RouteMemory {
     previous: Vec<OldRoute>,
     present: Vec<OldRoute>,
-    /// In the map's frame.
     end: Option<Point>,
 }
 
-impl Tours {
+impl RouteMemory {
     /// Begins a leg, and returns the last tour's route to the same goal.
-    pub fn recall(&mut self, geometry: &Geometry, start: Point, goal: Point) -> Option<OldRoute> {
-        let is_at = |world: Point, grid: Point| (geometry.to_grid(world) - grid).norm() <= 1.0;
+    pub(super) fn recall(&mut self, geometry: &Geometry, start: GridPoint, goal: GridPoint) -> Option<OldRoute> {
+        let is_at = |world: Point, grid: GridPoint| (geometry.to_grid(world) - grid).norm() <= 1.0;
         // After a failure there is no present tour, and a passing obstacle is no reason to forget the way.
         if !self.end.is_some_and(|end| is_at(end, start)) && !self.present.is_empty() {
             self.previous = std::mem::take(&mut self.present);
@@ -46,7 +46,7 @@ impl Tours {
         self.previous.iter().find(|old| is_at(old.goal, goal)).cloned()
     }
 
-    pub fn remember(&mut self, costs: CostView, goal: Point, route: &Route) {
+    pub(super) fn remember(&mut self, costs: CostView, goal: GridPoint, route: &Route) {
         let geometry = *costs.geometry();
         self.end = route.cells.last().map(|&cell| geometry.centre(cell));
         if self.present.len() < LEGS_REMEMBERED {
@@ -72,41 +72,37 @@ impl OldRoute {
     }
 }
 
-impl Planner {
-    /// The way onto an old route to the same goal and along it, unless it is blocked.
-    pub(super) fn resume(&mut self, scene: &Scene, old: &OldRoute, sources: &[Source]) -> Option<Route> {
-        let geometry = scene.costs.geometry();
-        let (cells, old_costs): (Vec<_>, Vec<_>) = old.ahead(geometry, sources[0].cell)?.into_iter().unzip();
-        let cost_of = |cells: &[Cell]| u32::try_from(scene.steps.route_cost(scene.costs, cells)?).ok();
-        let rest = cost_of(&cells).filter(|_| scene.ground.is_passable(cells[0]))?;
-        let mut route = self.search(scene, sources, cells[0]).ok()?;
-        route.cost = route.cost.checked_add(rest)?;
+/// The way onto an old route to the same goal and along it, unless it is blocked.
+pub(super) fn resume(context: &Context, old: &OldRoute, sources: &[Source]) -> Option<Route> {
+    let geometry = context.costs.geometry();
+    let (cells, old_costs): (Vec<_>, Vec<_>) = old.ahead(geometry, sources[0].cell)?.into_iter().unzip();
+    let cost_of = |cells: &[Cell]| u32::try_from(context.steps.route_cost(context.costs, cells)?).ok();
+    let rest = cost_of(&cells).filter(|_| context.surface.is_passable(cells[0]))?;
+    let mut route = context.search(sources, cells[0]).ok()?;
+    route.cost = route.cost.checked_add(rest)?;
 
-        // Brushing past a new obstacle adds little to a long route, so the margin applies there by itself.
-        let reach = (DETOUR_REACH / geometry.resolution()).ceil() as usize;
-        let dearer: Vec<_> =
-            (0..cells.len()).filter(|&index| scene.costs.cost(cells[index]) > old_costs[index]).collect();
-        let mut done = 0;
-        for stretch in dearer.chunk_by(|a, b| b - a <= 2 * reach) {
-            let (from, to) =
-                (stretch[0].saturating_sub(reach), (stretch[stretch.len() - 1] + reach).min(cells.len() - 1));
-            let (detour, present) =
-                (self.search(scene, &[cells[from].into()], cells[to]).ok()?, cost_of(&cells[from..=to])?);
-            if saving(present, detour.cost) >= scene.settings.route_switch_margin {
-                route.cells.extend(cells[done + 1..from + 1].iter().chain(&detour.cells[1..]));
-                route.cost -= present - detour.cost;
-                done = to;
-            }
+    // Brushing past a new obstacle adds little to a long route, so the margin applies there by itself.
+    let reach = (DETOUR_REACH / geometry.resolution()).ceil() as usize;
+    let dearer: Vec<_> =
+        (0..cells.len()).filter(|&index| context.costs.cost(cells[index]) > old_costs[index]).collect();
+    let mut done = 0;
+    for stretch in dearer.chunk_by(|a, b| b - a <= 2 * reach) {
+        let (from, to) = (stretch[0].saturating_sub(reach), (stretch[stretch.len() - 1] + reach).min(cells.len() - 1));
+        let (detour, present) = (context.search(&[cells[from].into()], cells[to]).ok()?, cost_of(&cells[from..=to])?);
+        if saving(present, detour.cost) >= context.settings.route_switch_margin {
+            route.cells.extend(cells[done + 1..from + 1].iter().chain(&detour.cells[1..]));
+            route.cost -= present - detour.cost;
+            done = to;
         }
-        route.cells.extend(&cells[done + 1..]);
-        Some(route)
     }
+    route.cells.extend(&cells[done + 1..]);
+    Some(route)
 }
 
 /// The kept route, unless the best is cheaper by the margin.
-pub(super) fn choose(scene: &Scene, kept: Route, best: Route, notes: &mut Vec<Note>) -> Route {
+pub(super) fn choose(context: &Context, kept: Route, best: Route, notes: &mut Vec<Note>) -> Route {
     let saving = saving(kept.cost, best.cost);
-    if kept.cells.last() != best.cells.last() || saving >= scene.settings.route_switch_margin {
+    if kept.cells.last() != best.cells.last() || saving >= context.settings.route_switch_margin {
         return best;
     }
     notes.extend((saving >= NOTABLE_SAVING).then_some(Note::KeptRoute(saving)));

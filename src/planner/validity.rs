@@ -1,19 +1,14 @@
 //! Whether a path can still be driven.
 
-use super::escape::{Clearance, Escape};
+use super::escape::{ClearanceMap, Escape};
 use crate::body::Body;
 use crate::costmap::{CostView, INSCRIBED, LETHAL};
-use crate::map::{Cell, Geometry, Point, Pose};
+use crate::map::{Cell, Geometry, GridPoint, Pose};
 use crate::path::cells_along;
 use crate::search::StepCosts;
-use crate::settings::Settings;
+use crate::settings::Planning;
 
-/// The indices of the poses that are off the map or in collision, or that cannot be reached from the pose before.
-///
-/// A polygon collides when it covers the centre of a wall's cell.
-/// Unknown cells count as free, as in Nav2. A path may begin in collision if it leads out as an escape does:
-/// soon, without losing clearance and without stepping onto a wall.
-pub fn invalid_poses(costs: CostView, poses: &[Pose], settings: &Settings) -> Vec<usize> {
+pub(super) fn invalid_poses(costs: CostView, poses: &[Pose], settings: &Planning) -> Vec<usize> {
     let geometry = costs.geometry();
     if let Some(body) = Body::new(costs, settings) {
         return invalid_for_body(&body, geometry, poses);
@@ -45,11 +40,11 @@ fn invalid_for_body(body: &Body, geometry: &Geometry, poses: &[Pose]) -> Vec<usi
 }
 
 /// How many of the first points make a safe way out of a blocked start.
-fn way_out(costs: CostView, points: &[Point], settings: &Settings) -> Option<usize> {
+fn way_out(costs: CostView, points: &[GridPoint], settings: &Planning) -> Option<usize> {
     let steps = StepCosts::new(settings);
     let is_passable = |cell| steps.passable(costs.cost(cell));
     let start = Some(Cell::containing(*points.first()?)).filter(|&cell| !is_passable(cell))?;
-    let clearance = Clearance::around(costs, start, Escape::reach(settings, costs.geometry()));
+    let clearance = ClearanceMap::around(costs, start, Escape::reach(costs));
     let mut best = clearance.at(start)?;
     for (index, pair) in points.windows(2).enumerate() {
         if cells_along(pair[0], pair[1]).all(is_passable) {

@@ -5,25 +5,25 @@ use std::collections::BinaryHeap;
 use crate::map::{Blocks, Cell, Window};
 use crate::search::{Limits, NoRoute};
 
-/// The room in a cell that the robot fits.
-pub(super) const AMPLE: u32 = u32::MAX;
-/// Cells along the side of a block, the unit in which room is measured and memory taken.
+/// Stands for the clearance of any cell that the robot fits.
+pub(super) const FITS: u32 = u32::MAX;
+/// Cells along the side of a block, the unit in which clearance is measured and memory taken.
 const BLOCK: i32 = 64;
 /// Cells that one side visits before the other has its turn.
 const TURN: usize = 256;
 
 /// What limits the size of a robot that is to get from one place to the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Limit {
-    /// The tightest cell of the widest route, and the room in it.
-    Gate { cell: Cell, room: u32 },
+pub(super) enum Bottleneck {
+    /// The tightest cell of the widest route, and the clearance in it.
+    Gate { cell: Cell, clearance: u32 },
     /// Nothing at all gets out of the place with this index.
     Sealed(usize),
 }
 
 struct Block {
-    room: Vec<u32>,
-    /// For each cell, one more than the index of the gate that it was reached through, or 0.
+    clearance: Vec<u32>,
+    /// For each cell, the gate that it was reached through, counted from 1, or 0 if it was not.
     gate: Vec<u32>,
 }
 
@@ -32,14 +32,14 @@ struct Block {
 struct Gate {
     side: usize,
     cell: Cell,
-    room: u32,
+    clearance: u32,
     /// Whether the way has widened again since.
     is_passed: bool,
 }
 
 /// Floods from both places in turn, so that the work follows the smaller region.
 ///
-/// Each side keeps to cells with as much room as its tightest so far. Only when it runs dry does it take
+/// Each side keeps to cells with as much clearance as its tightest so far. Only when it runs dry does it take
 /// the widest opening that it has seen. So the route on which they meet is as wide as any.
 struct Flood<F> {
     measure: F,
@@ -48,40 +48,40 @@ struct Flood<F> {
     gates: Vec<Gate>,
     /// For each side, cells to spread from, each with its gate.
     stacks: [Vec<(Cell, u32)>; 2],
-    /// For each side, cells that were too tight: their room, and the gate that led to them.
+    /// For each side, cells that were too tight: their clearance, and the gate that led to them.
     openings: [BinaryHeap<(u32, Cell, u32)>; 2],
 }
 
-/// Finds the limit between two non-empty sets of cells. `measure` gives the room in a window's cells, 0 being none.
-pub(super) fn limit(
+/// Finds the bottleneck between two non-empty sets of cells. `measure` gives the clearance in a window's cells, 0 being none.
+pub(super) fn bottleneck(
     grid: Window,
     ends: [&[Cell]; 2],
     measure: impl Fn(Window) -> Vec<u32>,
     limits: Limits,
-) -> Result<Limit, NoRoute> {
+) -> Result<Bottleneck, NoRoute> {
     let mut flood = Flood {
         measure,
         grid,
         blocks: Blocks::new(grid),
-        gates: (0..2).map(|side| Gate { side, cell: ends[side][0], room: AMPLE, is_passed: true }).collect(),
+        gates: (0..2).map(|side| Gate { side, cell: ends[side][0], clearance: FITS, is_passed: true }).collect(),
         stacks: Default::default(),
         openings: Default::default(),
     };
     for (side, cells) in ends.iter().enumerate() {
-        if let Some(limit) = cells.iter().find_map(|&cell| flood.enter(cell, side as u32)) {
-            return Ok(limit);
+        if let Some(found) = cells.iter().find_map(|&cell| flood.enter(cell, side as u32)) {
+            return Ok(found);
         }
     }
     loop {
         limits.check()?;
-        if let Some(limit) = (0..2).find_map(|side| flood.spread(side, ends[side ^ 1][0])) {
-            return Ok(limit);
+        if let Some(found) = (0..2).find_map(|side| flood.spread(side, ends[side ^ 1][0])) {
+            return Ok(found);
         }
     }
 }
 
 impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
-    fn spread(&mut self, side: usize, target: Cell) -> Option<Limit> {
+    fn spread(&mut self, side: usize, target: Cell) -> Option<Bottleneck> {
         for _ in 0..TURN {
             let met = if let Some((cell, gate)) = self.stacks[side].pop() {
                 let gate = self.follow_pinch(cell, gate);
@@ -94,12 +94,13 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
                     [(0, -y), (-x, 0), (x, 0), (0, y)]
                 };
                 steps.into_iter().find_map(|step| self.enter(cell.offset(step), gate))
-            } else if let Some((room, cell, gate)) = self.openings[side].pop() {
+            } else if let Some((clearance, cell, gate)) = self.openings[side].pop() {
                 let is_taken = self.at(cell).is_some_and(|(_, taken)| *taken != 0);
-                let gate = if is_taken { gate } else { self.add_gate(Gate { side, cell, room, is_passed: false }) };
+                let gate =
+                    if is_taken { gate } else { self.add_gate(Gate { side, cell, clearance, is_passed: false }) };
                 self.enter(cell, gate)
             } else {
-                Some(Limit::Sealed(side))
+                Some(Bottleneck::Sealed(side))
             };
             if met.is_some() {
                 return met;
@@ -108,17 +109,18 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
         None
     }
 
-    /// A cell's room, and its gate as [`Block`] holds it.
+    /// A cell's clearance, and its gate as [`Block`] holds it.
     fn at(&mut self, cell: Cell) -> Option<(u32, &mut u32)> {
         let make = |square: Window| {
-            let (on_grid, mut room) = (square.intersection(self.grid), vec![0; square.area()]);
-            for (row, measured) in room.chunks_mut(square.width()).zip((self.measure)(on_grid).chunks(on_grid.width()))
+            let (on_grid, mut clearance) = (square.intersection(self.grid), vec![0; square.area()]);
+            for (row, measured) in
+                clearance.chunks_mut(square.width()).zip((self.measure)(on_grid).chunks(on_grid.width()))
             {
                 row[..measured.len()].copy_from_slice(measured);
             }
-            Block { room, gate: vec![0; square.area()] }
+            Block { clearance, gate: vec![0; square.area()] }
         };
-        self.blocks.get(cell, make).map(|(block, index)| (block.room[index], &mut block.gate[index]))
+        self.blocks.get(cell, make).map(|(block, index)| (block.clearance[index], &mut block.gate[index]))
     }
 
     fn add_gate(&mut self, gate: Gate) -> u32 {
@@ -133,31 +135,31 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
         if gate.is_passed {
             return index;
         }
-        let mut room = |(dx, dy)| self.at(cell.offset((dx, dy))).map_or(0, |(room, _)| room);
-        if room((0, 0)) > gate.room {
+        let mut clearance = |(dx, dy)| self.at(cell.offset((dx, dy))).map_or(0, |(clearance, _)| clearance);
+        if clearance((0, 0)) > gate.clearance {
             return self.add_gate(Gate { is_passed: true, ..gate });
         }
         let is_pinched = [(1, 0), (0, 1), (1, 1), (1, -1)].into_iter().any(|(dx, dy)| {
-            let sides = [room((dx, dy)), room((-dx, -dy))];
-            sides[0].max(sides[1]) <= gate.room && sides[0].min(sides[1]) < gate.room
+            let sides = [clearance((dx, dy)), clearance((-dx, -dy))];
+            sides[0].max(sides[1]) <= gate.clearance && sides[0].min(sides[1]) < gate.clearance
         });
         if is_pinched { self.add_gate(Gate { cell, ..gate }) } else { index }
     }
 
-    /// Takes a cell that was reached through `gate`. Returns the limit if the other side has it.
-    fn enter(&mut self, cell: Cell, gate: u32) -> Option<Limit> {
+    /// Takes a cell that was reached through `gate`. Returns the bottleneck if the other side has it.
+    fn enter(&mut self, cell: Cell, gate: u32) -> Option<Bottleneck> {
         let ours = self.gates[gate as usize];
-        let (room, taken) = self.at(cell)?;
+        let (clearance, taken) = self.at(cell)?;
         if let Some(theirs) = taken.checked_sub(1) {
             let theirs = self.gates[theirs as usize];
-            let Gate { cell, room, .. } = if theirs.room < ours.room { theirs } else { ours };
-            return (theirs.side != ours.side).then_some(Limit::Gate { cell, room });
+            let Gate { cell, clearance, .. } = if theirs.clearance < ours.clearance { theirs } else { ours };
+            return (theirs.side != ours.side).then_some(Bottleneck::Gate { cell, clearance });
         }
-        if room >= ours.room {
+        if clearance >= ours.clearance {
             *taken = gate + 1;
             self.stacks[ours.side].push((cell, gate));
-        } else if room > 0 {
-            self.openings[ours.side].push((room, cell, gate));
+        } else if clearance > 0 {
+            self.openings[ours.side].push((clearance, cell, gate));
         }
         None
     }

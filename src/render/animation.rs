@@ -6,8 +6,6 @@ use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, DynamicImage, Frame, ImageResult};
 
 use super::Picture;
-use crate::costmap::CostView;
-use crate::search::Trace;
 
 const SIDE: u32 = 600;
 const FRAMES: u32 = 40;
@@ -17,17 +15,17 @@ const LAST_FRAME_MS: u32 = 2500;
 const QUANTISER_SPEED: i32 = 10;
 
 impl Picture<'_> {
-    /// Writes a looping GIF that ends on this picture. `trace_at` gives the search at a progress from 0 to 1.
+    /// Writes a looping GIF that ends on this picture.
     ///
     /// # Errors
     /// If writing fails.
-    pub fn animate(&self, costs: CostView, trace_at: impl Fn(f64) -> Trace, out: impl Write) -> ImageResult<()> {
-        let window = self.crop(costs);
+    pub fn animate(&self, out: impl Write) -> ImageResult<()> {
+        let window = self.crop();
         let mut encoder = GifEncoder::new_with_speed(out, QUANTISER_SPEED);
         encoder.set_repeat(Repeat::Infinite)?;
         for index in 1..=FRAMES {
-            let trace = trace_at(f64::from(index) / f64::from(FRAMES));
-            let image = Picture { trace: Some(&trace), unfinished: index < FRAMES, ..*self }.draw(costs, window, SIDE);
+            let trace = (index < FRAMES).then(|| (self.trace_at)(f64::from(index) / f64::from(FRAMES)));
+            let image = self.draw(window, SIDE, trace.as_ref());
             let delay = Delay::from_numer_denom_ms(if index < FRAMES { FRAME_MS } else { LAST_FRAME_MS }, 1);
             encoder.encode_frame(Frame::from_parts(DynamicImage::from(image).into_rgba8(), 0, 0, delay))?;
         }

@@ -3,7 +3,7 @@
 use super::canvas::{Canvas, Colour, Pixel, mix};
 use super::{CLOSED, INFLATED, KEEPOUT, OPEN, UNEXPLORED, WALL, WHITE};
 use crate::costmap::{CostView, INSCRIBED, LETHAL, Terrain, UNKNOWN};
-use crate::map::{Cell, Point, Window};
+use crate::map::{Cell, GridPoint, Window};
 use crate::search::Trace;
 
 /// The part of a grid that a picture shows, and at what size. Row 0 is at the bottom.
@@ -27,8 +27,8 @@ impl Viewport {
         (pixels(self.window.width()), pixels(self.window.height()))
     }
 
-    /// Where a point, given in cells, is drawn.
-    pub fn pixel(&self, point: Point) -> Pixel {
+    /// Where a point is drawn.
+    pub fn pixel(&self, point: GridPoint) -> Pixel {
         let (right, down) = (point.x - f64::from(self.window.min.x), f64::from(self.window.end.y) - point.y);
         let place = |corner: u32, cells: f64| (f64::from(corner) + cells * self.pixels_per_cell) as f32;
         (place(self.corner.0, right), place(self.corner.1, down))
@@ -46,7 +46,7 @@ impl Viewport {
         Window::new(self.window.min.offset((column, row)), columns, rows)
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, costs: CostView, trace: Option<&Trace>) {
+    pub fn draw(&self, canvas: &mut Canvas, costs: CostView, trace: &Trace) {
         let (width, height) = self.size();
         for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
             canvas.tint(self.corner.0 + x, self.corner.1 + y, colour(self.cells_in(x, y), costs, trace), 1.0);
@@ -55,7 +55,7 @@ impl Viewport {
 }
 
 /// The colour of some cells. Walls and open cells are thin, so one of them outweighs the rest.
-fn colour(cells: Window, costs: CostView, trace: Option<&Trace>) -> Colour {
+fn colour(cells: Window, costs: CostView, trace: &Trace) -> Colour {
     if let Some(wall) = cells.cells().find(|&cell| costs.cost(cell) == LETHAL) {
         return if costs.terrain(wall) == Terrain::Keepout { KEEPOUT } else { WALL };
     }
@@ -65,11 +65,8 @@ fn colour(cells: Window, costs: CostView, trace: Option<&Trace>) -> Colour {
         INSCRIBED => INFLATED,
         cost => mix(WHITE, INFLATED, 0.65 * f32::from(cost) / f32::from(INSCRIBED)),
     };
-    let overlay = match trace {
-        Some(trace) if cells.cells().any(|cell| trace.open.contains(cell)) => OPEN,
-        Some(trace) if trace.closed.contains(middle) => CLOSED,
-        _ => WHITE,
-    };
+    let closed = if trace.closed.contains(middle) { CLOSED } else { WHITE };
+    let overlay = if cells.cells().any(|cell| trace.open.contains(cell)) { OPEN } else { closed };
     // Multiplied, so that the inflation shows through.
     std::array::from_fn(|index| (u16::from(floor[index]) * u16::from(overlay[index]) / 255) as u8)
 }

@@ -10,8 +10,9 @@ use cells::Viewport;
 use footer::Footer;
 use image::{GrayImage, Luma, RgbImage};
 
-use crate::costmap::{CostView, UNKNOWN};
+use crate::costmap::{CostView, Costs, UNKNOWN};
 use crate::map::{Cell, Point, Pose, Window};
+use crate::planner::Attempt;
 use crate::search::Trace;
 
 const WHITE: Colour = [255, 255, 255];
@@ -26,6 +27,7 @@ const ENDS: Colour = [0, 170, 50];
 const BODY: Colour = [20, 70, 220];
 const TIGHT: Colour = [235, 0, 200];
 
+const PICTURE_SIDE: u32 = 1200;
 const PANEL_SIDE: u32 = 520;
 const PANEL_GAP: u32 = 16;
 const PANELS_PER_ROW: u32 = 3;
@@ -41,9 +43,9 @@ pub fn raw_costs(costs: CostView) -> GrayImage {
 }
 
 /// Pictures side by side, all of the same part of the map.
-pub fn sheet(costs: CostView, panels: &[Picture]) -> RgbImage {
-    let window = panels.iter().map(|panel| panel.crop(costs)).fold(Window::default(), Window::union);
-    let images: Vec<_> = panels.iter().map(|panel| panel.draw(costs, window, PANEL_SIDE)).collect();
+pub fn sheet(panels: &[Picture]) -> RgbImage {
+    let window = panels.iter().map(Picture::crop).fold(Window::default(), Window::union);
+    let images: Vec<_> = panels.iter().map(|panel| panel.draw(window, PANEL_SIDE, None)).collect();
     let pitch = |side: fn(&RgbImage) -> u32| images.iter().map(side).max().unwrap_or(0) + PANEL_GAP;
     let (width, height) = (pitch(RgbImage::width), pitch(RgbImage::height));
     let rows = (images.len() as u32).div_ceil(PANELS_PER_ROW);
@@ -55,31 +57,43 @@ pub fn sheet(costs: CostView, panels: &[Picture]) -> RgbImage {
     sheet
 }
 
-/// What to draw on top of the costs. Positions are metres in the map's frame.
-#[derive(Clone, Copy, Debug, Default)]
+/// A picture of an attempt: the map, the search, and the path or the place that the explanation names.
 pub struct Picture<'a> {
-    /// The search's open and closed cells.
-    pub trace: Option<&'a Trace>,
-    /// The path.
-    pub path: &'a [Pose],
-    /// The start, any waypoints and the goal.
-    pub stops: &'a [Point],
-    /// The robot's outline at tight spots.
-    pub outlines: &'a [Vec<Point>],
-    /// The point that an explanation names.
-    pub tightest: Option<Point>,
-    /// Lines of text to go under the map.
-    pub caption: &'a str,
-    /// Whether the search is still under way, so that its outcome is not drawn yet.
-    pub unfinished: bool,
+    costs: CostView<'a>,
+    trace_at: Box<dyn Fn(f64) -> Trace + 'a>,
+    trace: Trace,
+    path: &'a [Pose],
+    stops: Vec<Point>,
+    outlines: Vec<Vec<Point>>,
+    tightest: Option<Point>,
+    caption: String,
 }
 
-impl Picture<'_> {
+impl<'a> Picture<'a> {
+    /// A picture with lines of text under the map.
+    pub fn new(attempt: &'a Attempt<impl Costs>, caption: &str) -> Self {
+        Self {
+            costs: attempt.costs(),
+            trace_at: Box::new(|progress| attempt.trace(progress)),
+            trace: attempt.trace(1.0),
+            path: attempt.result().map_or(&[], |plan| &plan.poses),
+            stops: attempt.request().places().map(|(_, stop)| stop.position).collect(),
+            outlines: attempt.outlines(),
+            tightest: attempt.explain().and_then(|why| why.point()),
+            caption: caption.into(),
+        }
+    }
+
+    /// Draws the part of the map that matters, at most 1,200 pixels a side, with a legend and a scale bar.
+    pub fn image(&self) -> RgbImage {
+        self.draw(self.crop(), PICTURE_SIDE, None)
+    }
+
     /// The cells worth showing: those round all that is drawn or, if that is most of the map, all of it.
-    pub fn crop(&self, costs: CostView) -> Window {
-        let geometry = costs.geometry();
+    fn crop(&self) -> Window {
+        let geometry = self.costs.geometry();
         let points = self.path.iter().map(|pose| pose.position).chain(self.stops.iter().copied()).chain(self.tightest);
-        let runs = self.trace.into_iter().flat_map(|trace| trace.closed.runs());
+        let runs = self.trace.closed.runs();
         let searched = runs.flat_map(|run| [run.columns.start, run.columns.end - 1].map(|x| Cell::new(x, run.y)));
         let drawn = Window::around(points.filter_map(|point| geometry.cell_at(point)).chain(searched));
         let margin =
@@ -88,30 +102,30 @@ impl Picture<'_> {
         if drawn.is_empty() || 3 * window.area() > 2 * geometry.window().area() { geometry.window() } else { window }
     }
 
-    /// Draws a window of the map at most `side` pixels wide and high, with the caption, a legend and a scale bar below.
-    pub fn draw(&self, costs: CostView, window: Window, side: u32) -> RgbImage {
-        let geometry = costs.geometry();
+    /// Draws a window of the map at most `side` pixels wide and high. A search `under_way` hides the outcome.
+    fn draw(&self, window: Window, side: u32, under_way: Option<&Trace>) -> RgbImage {
+        let (costs, geometry) = (self.costs, self.costs.geometry());
         let mut viewport = Viewport::fit(window, side);
         let (map_width, map_height) = viewport.size();
         let width = map_width.max(LEAST_WIDTH);
         viewport.corner.0 = (width - map_width) / 2;
         let pixels_per_metre = viewport.pixels_per_cell / geometry.resolution();
-        let footer = Footer::new(width, self.caption, &self.legend(costs, window), pixels_per_metre);
+        let footer = Footer::new(width, &self.caption, &self.legend(costs, window), pixels_per_metre);
 
         let mut canvas = Canvas::new(width, map_height + footer.height);
-        viewport.draw(&mut canvas, costs, self.trace);
+        viewport.draw(&mut canvas, costs, under_way.unwrap_or(&self.trace));
         let pixel = |point: Point| viewport.pixel(geometry.to_grid(point));
-        for outline in self.outlines.iter().filter(|_| !self.unfinished) {
+        for outline in self.outlines.iter().filter(|_| under_way.is_none()) {
             canvas.line(outline.iter().chain(outline.first()).map(|&corner| pixel(corner)), 1.3, BODY);
         }
-        canvas.line(self.path.iter().filter(|_| !self.unfinished).map(|pose| pixel(pose.position)), 2.5, PATH);
+        canvas.line(self.path.iter().filter(|_| under_way.is_none()).map(|pose| pixel(pose.position)), 2.5, PATH);
         for (index, &stop) in self.stops.iter().enumerate().filter(|(_, stop)| geometry.cell_at(**stop).is_some()) {
             canvas.disc(pixel(stop), 7.0, ENDS);
             if index == 0 {
                 canvas.disc(pixel(stop), 3.5, WHITE);
             }
         }
-        if let Some(point) = self.tightest.filter(|_| !self.unfinished) {
+        if let Some(point) = self.tightest.filter(|_| under_way.is_none()) {
             canvas.ring(pixel(point), 18.0, 3.0, TIGHT);
             canvas.disc(pixel(point), 3.0, TIGHT);
         }
@@ -124,11 +138,11 @@ impl Picture<'_> {
             window.rows().any(|y| costs.costs()[costs.geometry().span(y, window.columns())].contains(&UNKNOWN));
         let entries = [
             ("path", PATH, !self.path.is_empty()),
-            ("start (hollow), goal", ENDS, !self.stops.is_empty()),
+            ("start (hollow), goal", ENDS, true),
             ("robot", BODY, !self.outlines.is_empty()),
             ("tightest point", TIGHT, self.tightest.is_some()),
-            ("closed", CLOSED, self.trace.is_some()),
-            ("open", OPEN, self.trace.is_some()),
+            ("closed", CLOSED, true),
+            ("open", OPEN, true),
             ("obstacle", WALL, true),
             ("inflated", INFLATED, true),
             ("keepout", KEEPOUT, costs.has_keepout()),

@@ -1,19 +1,14 @@
-//! The ROS 2 nodes, and the parts that any node of this package is made of.
+//! The ROS 2 nodes. All but `decisions` needs a ROS to build against.
 
-mod action;
-mod arguments;
-mod clock;
-mod convert;
-mod distribution;
-mod logging;
-mod map_topic;
-mod maps;
-mod markers;
-pub mod nav2;
-mod node;
-mod parameters;
-mod process;
-mod report;
-pub mod standalone;
-mod tf;
-mod worker;
+#[cfg(feature = "ros")]
+mod common;
+pub mod decisions;
+#[cfg(feature = "ros")]
+mod nav2;
+#[cfg(feature = "ros")]
+mod runtime;
+#[cfg(feature = "ros")]
+mod standalone;
+
+#[cfg(feature = "ros")]
+pub use {nav2::run as run_server, standalone::run as run_node};

@@ -6,16 +6,12 @@ use crate::map::Cell;
 use crate::settings::Algorithm;
 
 /// The search that was last asked for. Changing kind gives the other's memory back.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) enum AnySearch {
+    #[default]
+    Unused,
     Tiles(Box<TileSearch>),
     Cells(CellSearch),
-}
-
-impl Default for AnySearch {
-    fn default() -> Self {
-        Self::Tiles(Box::default())
-    }
 }
 
 impl AnySearch {
@@ -26,14 +22,13 @@ impl AnySearch {
         method: &Method,
         limits: Limits,
     ) -> Result<Route, NoRoute> {
-        let wants_tiles = method.algorithm == Algorithm::Astar;
-        if wants_tiles != matches!(self, Self::Tiles(_)) {
-            *self = if wants_tiles { Self::default() } else { Self::Cells(CellSearch::default()) };
+        match (&mut *self, method.algorithm == Algorithm::Astar) {
+            (Self::Tiles(search), true) => return search.search(costs, query, limits),
+            (Self::Cells(search), false) => return search.search(costs, query, method, limits),
+            (_, true) => *self = Self::Tiles(Box::default()),
+            (_, false) => *self = Self::Cells(CellSearch::default()),
         }
-        match self {
-            Self::Tiles(search) => search.search(costs, query, limits),
-            Self::Cells(search) => search.search(costs, query, method, limits),
-        }
+        self.search(costs, query, method, limits)
     }
 
     /// After [`NoRoute::Disconnected`], drops the goals that the search has shown to be out of reach too.
@@ -41,6 +36,7 @@ impl AnySearch {
         match self {
             Self::Tiles(search) => search.drop_unreachable(costs, goals),
             Self::Cells(search) => goals.retain(|&goal| search.is_closed(goal)),
+            Self::Unused => {}
         }
     }
 
@@ -48,13 +44,11 @@ impl AnySearch {
         match self {
             Self::Tiles(search) => search.trace(costs, progress),
             Self::Cells(search) => search.trace(progress),
+            Self::Unused => Trace::default(),
         }
     }
 
     pub fn tiles_touched(&self) -> usize {
-        match self {
-            Self::Tiles(search) => search.tiles_touched(),
-            Self::Cells(_) => 0,
-        }
+        if let Self::Tiles(search) = self { search.tiles_touched() } else { 0 }
     }
 }

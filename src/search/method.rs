@@ -2,9 +2,8 @@
 
 use super::steps::{FREE_DIAGONAL, FREE_STEP};
 use crate::map::Cell;
-use crate::settings::{Algorithm, Connectivity, Heuristic, Settings};
+use crate::settings::{Algorithm, Connectivity, Heuristic, Planning};
 
-/// A search algorithm with its tuning.
 #[derive(Clone, Copy, Debug)]
 pub struct Method {
     pub(super) algorithm: Algorithm,
@@ -17,8 +16,7 @@ pub struct Method {
 }
 
 impl Method {
-    /// The search that valid settings ask for.
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(settings: &Planning) -> Self {
         Self {
             algorithm: settings.algorithm,
             heuristic: settings.heuristic,

@@ -34,10 +34,8 @@ impl From<Cell> for Source {
     }
 }
 
-/// What to search for.
 #[derive(Clone, Debug)]
 pub struct Query {
-    /// What steps cost.
     pub steps: StepCosts,
     /// At least one.
     pub sources: Vec<Source>,
@@ -54,23 +52,18 @@ pub struct Route {
     pub cost: u32,
 }
 
-/// Why a search gave no route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoRoute {
     /// There is none.
     Disconnected,
     /// If there is one, it costs [`UNREACHED`] or more.
     TooCostly,
-    /// The deadline passed.
     TimedOut,
-    /// The caller withdrew the request.
     Cancelled,
 }
 
-/// When to give up.
 #[derive(Clone, Copy)]
 pub struct Limits<'a> {
-    /// The latest time.
     pub deadline: Option<Instant>,
     /// Asked every few microseconds.
     pub cancelled: &'a dyn Fn() -> bool,
@@ -82,13 +75,8 @@ impl<'a> Limits<'a> {
         Self { deadline: Some(Instant::now() + Duration::from_secs_f64(seconds)), cancelled }
     }
 
-    /// Never give up.
     pub const NONE: Limits<'static> = Limits { deadline: None, cancelled: &|| false };
 
-    /// Checks whether to go on.
-    ///
-    /// # Errors
-    /// [`NoRoute::Cancelled`] or [`NoRoute::TimedOut`], if not.
     pub fn check(&self) -> Result<(), NoRoute> {
         if (self.cancelled)() {
             Err(NoRoute::Cancelled)

@@ -2,7 +2,7 @@
 
 use crate::costmap::{CostView, MAX_GRADED, UNKNOWN};
 use crate::map::Cell;
-use crate::settings::{Connectivity, Settings};
+use crate::settings::{Connectivity, Planning};
 
 /// The cost of no route at all. Three of these add up without overflow.
 pub const UNREACHED: u32 = u32::MAX / 3;
@@ -48,8 +48,7 @@ pub struct StepCosts {
 }
 
 impl StepCosts {
-    /// The costs that valid settings ask for.
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(settings: &Planning) -> Self {
         Self {
             straight: HalfStep::new(HALF_STRAIGHT, settings.cost_travel_multiplier),
             diagonal: match settings.connectivity {

@@ -1,56 +1,32 @@
 //! The robot's outline.
 
-use std::f64::consts::TAU;
-
 use super::field::Field;
-use super::{Settings, Value};
-use crate::map::{Point, closest_on_segment, edges};
+use crate::map::Point;
+use crate::value::Value;
 use crate::yaml;
 
 const MAX_CORNERS: usize = 256;
 const MAX_EXTENT: f64 = 50.0;
-/// Nav2 stands a polygon with this many corners in for a circle.
-const CIRCLE_CORNERS: u32 = 16;
 
-/// A polygon in the robot's frame, in metres. Empty for a round robot.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// A polygon in the robot's frame, with x ahead and y to the left.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Footprint(Vec<Point>);
 
 impl Footprint {
-    /// The polygon with these corners: none, or 3 to 256 within 50 m of the origin.
+    /// The polygon with these corners, if there are 3 to 256 within 50 m of the origin.
     pub fn new(corners: Vec<Point>) -> Option<Self> {
-        let count_fits = corners.is_empty() || (3..=MAX_CORNERS).contains(&corners.len());
-        (count_fits && corners.iter().all(|corner| corner.coords.norm() <= MAX_EXTENT)).then_some(Self(corners))
+        let is_near = |corner: &Point| corner.distance(Point::default()) <= MAX_EXTENT;
+        ((3..=MAX_CORNERS).contains(&corners.len()) && corners.iter().all(is_near)).then_some(Self(corners))
     }
 
     /// The corners, in order.
     pub fn corners(&self) -> &[Point] {
         &self.0
     }
-
-    /// The least distance from the robot's origin to an edge.
-    pub fn inscribed_radius(&self) -> f64 {
-        edges(&self.0)
-            .map(|(a, b)| closest_on_segment(Point::origin(), a, b).coords.norm())
-            .reduce(f64::min)
-            .unwrap_or(0.0)
-    }
 }
 
-impl Settings {
-    /// The robot's outline as Nav2 makes it: the footprint or a polygon for the radius, with the padding.
-    pub fn padded_footprint(&self) -> Footprint {
-        let circle = (0..CIRCLE_CORNERS).map(|corner| {
-            let (sin, cos) = (f64::from(corner) * TAU / f64::from(CIRCLE_CORNERS)).sin_cos();
-            Point::new(cos, sin) * self.robot_radius
-        });
-        let corners = if self.footprint.0.is_empty() { circle.collect() } else { self.footprint.0.clone() };
-        let pad = |value: f64| if value == 0.0 { 0.0 } else { value + self.footprint_padding.copysign(value) };
-        Footprint(corners.iter().map(|corner| corner.map(pad)).collect())
-    }
-}
-
-impl Field for Footprint {
+/// Users write an empty list for a round robot.
+impl Field for Option<Footprint> {
     fn expected() -> String {
         format!("empty, or 3 to {MAX_CORNERS} corners within {MAX_EXTENT} m written as [[x, y], [x, y], ...]")
     }
@@ -62,11 +38,12 @@ impl Field for Footprint {
         };
         let list =
             yaml::parse(&value.to_string()).ok().filter(|list| matches!(list, Value::List(_)) || *list == "".into())?;
-        Self::new(list.items().iter().map(corner).collect::<Option<_>>()?)
+        let corners: Vec<_> = list.items().iter().map(corner).collect::<Option<_>>()?;
+        if corners.is_empty() { Some(None) } else { Footprint::new(corners).map(Some) }
     }
 
     fn to_value(&self) -> Value {
         let corner = |corner: &Point| Value::List(vec![Value::Double(corner.x), Value::Double(corner.y)]);
-        Value::Text(Value::List(self.0.iter().map(corner).collect()).to_string())
+        Value::Text(Value::List(self.iter().flat_map(Footprint::corners).map(corner).collect()).to_string())
     }
 }

@@ -2,10 +2,7 @@
 
 use std::collections::HashSet;
 
-use astar_planner::costmap::CostView;
-use astar_planner::map::{Cell, DEMO_GOAL, DEMO_START, Geometry, OccupancyGrid};
-use astar_planner::search::{CellSearch, Limits, Method, Query, Route, StepCosts};
-use astar_planner::settings::{Algorithm, Connectivity, Heuristic, Settings};
+use astar_planner::internals::*;
 use fastrand::Rng;
 use image::AnimationDecoder;
 use proptest::prelude::*;
@@ -13,7 +10,7 @@ use proptest::prelude::*;
 use crate::cli::Folder;
 use crate::plain;
 use crate::search::{random_costs, random_query};
-use crate::support::{World, centre, seeded, shared, wall};
+use crate::support::*;
 
 /// A random query with every cell's true cost.
 struct Problem {
@@ -27,19 +24,18 @@ struct Problem {
 impl Problem {
     fn new(rng: &mut Rng) -> Option<Self> {
         let (geometry, bytes) = random_costs(rng, 60);
-        let costs = CostView::new(&geometry, &bytes);
+        let costs = bare(&geometry, &bytes);
         let mut query = random_query(rng, costs, 1)?;
-        let settings = Settings {
-            algorithm: Algorithm::Classic,
-            connectivity: if rng.bool() { Connectivity::Four } else { Connectivity::Eight },
-            cost_travel_multiplier: [0.0, 4.0][rng.usize(..2)],
-            heuristic: *rng.choice(Heuristic::ALL)?,
-            heuristic_weight: [1.0, rng.f64(), 1.0 + 3.0 * rng.f64()][rng.usize(..3)],
-            heuristic_blend: rng.f64(),
-            shuffle_seed: rng.u32(..2),
-            ..Settings::default()
-        };
-        query.steps = StepCosts::new(&settings);
+        let settings = settings!(
+            planning.algorithm = Algorithm::Classic,
+            planning.connectivity = if rng.bool() { Connectivity::Four } else { Connectivity::Eight },
+            planning.cost_travel_multiplier = [0.0, 4.0][rng.usize(..2)],
+            planning.heuristic = *rng.choice(Heuristic::ALL)?,
+            planning.heuristic_weight = [1.0, rng.f64(), 1.0 + 3.0 * rng.f64()][rng.usize(..3)],
+            planning.heuristic_blend = rng.f64(),
+            planning.shuffle_seed = rng.u32(..2)
+        );
+        query.steps = StepCosts::new(&settings.planning);
         let best = plain::dijkstra(costs, &query);
         Some(Self { geometry, bytes, query, settings, best })
     }
@@ -49,7 +45,7 @@ impl Problem {
     }
 
     fn costs(&self) -> CostView<'_> {
-        CostView::new(&self.geometry, &self.bytes)
+        bare(&self.geometry, &self.bytes)
     }
 
     fn optimum(&self) -> Option<u32> {
@@ -58,11 +54,11 @@ impl Problem {
 
     fn run(&self) -> (Option<Route>, CellSearch) {
         let mut search = CellSearch::default();
-        (search.search(self.costs(), &self.query, &Method::new(&self.settings), Limits::NONE).ok(), search)
+        (search.search(self.costs(), &self.query, &Method::new(&self.settings.planning), Limits::NONE).ok(), search)
     }
 
     fn f(&self, cell: Cell, g: u32) -> u64 {
-        u64::from(g) + Method::new(&self.settings).estimate(cell, self.query.goal)
+        u64::from(g) + Method::new(&self.settings.planning).estimate(cell, self.query.goal)
     }
 }
 
@@ -73,7 +69,7 @@ proptest! {
     fn every_search_is_complete_and_is_optimal_unless_it_says_otherwise(seed: u64) {
         let Some(mut problem) = Problem::new(&mut Rng::with_seed(seed)) else { return Ok(()) };
         for &algorithm in &Algorithm::ALL[1..] {
-            problem.settings.algorithm = algorithm;
+            problem.settings.planning.algorithm = algorithm;
             let (route, search) = problem.run();
             prop_assert_eq!(route.is_some(), problem.optimum().is_some());
             let expanded: HashSet<_> = search.expansions().iter().map(|expansion| expansion.cell).collect();
@@ -81,18 +77,18 @@ proptest! {
             let Some(route) = route else { continue };
             prop_assert_eq!(problem.query.steps.route_cost(problem.costs(), &route.cells), Some(route.cost.into()));
             prop_assert_eq!([route.cells[0], *route.cells.last().unwrap()], [problem.query.sources[0].cell, problem.query.goal]);
-            prop_assert!(Method::new(&problem.settings).caveat().is_some() || Some(route.cost) == problem.optimum());
+            prop_assert!(Method::new(&problem.settings.planning).caveat().is_some() || Some(route.cost) == problem.optimum());
         }
     }
 
     #[test]
     fn a_consistent_heuristic_expands_cells_at_their_best_g_in_order_of_f_up_to_the_optimum(seed: u64) {
         let mut problem = Problem::solvable(&mut Rng::with_seed(seed));
-        problem.settings.heuristic_weight = problem.settings.heuristic_weight.min(1.0);
-        if problem.settings.connectivity == Connectivity::Eight {
-            problem.settings.heuristic = [Heuristic::Octile, Heuristic::Euclidean][seed as usize % 2];
+        problem.settings.planning.heuristic_weight = problem.settings.planning.heuristic_weight.min(1.0);
+        if problem.settings.planning.connectivity == Connectivity::Eight {
+            problem.settings.planning.heuristic = [Heuristic::Octile, Heuristic::Euclidean][seed as usize % 2];
         }
-        prop_assert_eq!(Method::new(&problem.settings).caveat(), None);
+        prop_assert_eq!(Method::new(&problem.settings.planning).caveat(), None);
         let (_, search) = problem.run();
         prop_assert!(search.expansions().iter().all(|step| problem.best[problem.geometry.index(step.cell)] == Some(step.g)));
         let f: Vec<_> = search.expansions().iter().map(|step| problem.f(step.cell, step.g)).collect();
@@ -103,9 +99,9 @@ proptest! {
     #[test]
     fn a_better_informed_heuristic_skips_whatever_a_worse_one_does(seed: u64) {
         let mut problem = Problem::solvable(&mut Rng::with_seed(seed));
-        (problem.settings.heuristic, problem.settings.heuristic_weight) = (Heuristic::Euclidean, 1.0);
+        (problem.settings.planning.heuristic, problem.settings.planning.heuristic_weight) = (Heuristic::Euclidean, 1.0);
         let (_, worse) = problem.run();
-        problem.settings.heuristic = Heuristic::Octile;
+        problem.settings.planning.heuristic = Heuristic::Octile;
         for step in problem.run().1.expansions() {
             prop_assert!(worse.is_closed(step.cell) || problem.f(step.cell, step.g) >= problem.optimum().unwrap().into());
         }
@@ -114,15 +110,15 @@ proptest! {
     #[test]
     fn a_weight_bounds_the_cost(seed: u64) {
         let mut problem = Problem::solvable(&mut Rng::with_seed(seed));
-        problem.settings.heuristic = Heuristic::Octile;
-        let bound = problem.settings.heuristic_weight.max(1.0) * f64::from(problem.optimum().unwrap());
+        problem.settings.planning.heuristic = Heuristic::Octile;
+        let bound = problem.settings.planning.heuristic_weight.max(1.0) * f64::from(problem.optimum().unwrap());
         prop_assert!(f64::from(problem.run().0.unwrap().cost) <= bound);
     }
 
     #[test]
     fn bfs_takes_the_fewest_steps(seed: u64) {
         let mut problem = Problem::solvable(&mut Rng::with_seed(seed));
-        problem.settings.algorithm = Algorithm::Bfs;
+        problem.settings.planning.algorithm = Algorithm::Bfs;
         let (steps, costs) = (problem.query.steps, problem.costs());
         let neighbours = |&cell: &Cell| steps.directions().iter().filter_map(move |&to| steps.step(costs, cell, to).map(|_| cell.offset(to)));
         let fewest = pathfinding::prelude::bfs(&problem.query.sources[0].cell, neighbours, |&cell| cell == problem.query.goal);
@@ -134,7 +130,7 @@ proptest! {
 fn a_switch_of_algorithm_shows_its_own_route_with_a_note_if_that_may_be_dearer() {
     let mut world = World::new(OccupancyGrid::demo());
     for &algorithm in Algorithm::ALL.iter().chain(&[Algorithm::Astar]) {
-        world.settings.algorithm = algorithm;
+        world.settings.planning.algorithm = algorithm;
         let plan = world.replan(DEMO_START.position, DEMO_GOAL.position);
         let fresh =
             World::with(OccupancyGrid::demo(), world.settings.clone()).plan(DEMO_START.position, DEMO_GOAL.position);
@@ -147,7 +143,11 @@ fn a_switch_of_algorithm_shows_its_own_route_with_a_note_if_that_may_be_dearer()
 #[test]
 fn a_shuffle_depends_on_its_seed_alone() {
     let poses = |shuffle_seed| {
-        let settings = Settings { algorithm: Algorithm::Bfs, shuffle_seed, smooth: false, ..Settings::default() };
+        let settings = settings!(
+            planning.algorithm = Algorithm::Bfs,
+            planning.shuffle_seed = shuffle_seed,
+            planning.smooth = false
+        );
         World::with(wall(), settings).plan(centre(5, 5), centre(25, 90)).unwrap().poses
     };
     assert!(poses(1) == poses(1) && poses(1) != poses(2));
@@ -156,9 +156,9 @@ fn a_shuffle_depends_on_its_seed_alone() {
 #[test]
 fn a_replay_only_grows_and_ends_on_the_whole_search() {
     for &algorithm in Algorithm::ALL {
-        let mut world = World::with(OccupancyGrid::demo(), Settings { algorithm, ..Settings::default() });
-        world.plan(DEMO_START, DEMO_GOAL).unwrap();
-        let traces = [0.3, 0.6, 1.0].map(|progress| world.planner.trace_at(world.costmap.view(), progress));
+        let world = World::with(OccupancyGrid::demo(), settings!(planning.algorithm = algorithm));
+        let attempt = world.attempt(DEMO_START, DEMO_GOAL);
+        let traces = [0.3, 0.6, 1.0].map(|progress| attempt.trace(progress));
         for pair in traces.windows(2) {
             assert!(
                 pair[0].closed.len() < pair[1].closed.len()

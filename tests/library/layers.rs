@@ -3,15 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use astar_planner::costmap::{Costmap, KeepoutFilter, LETHAL, Observation, Scan, Terrain, UNKNOWN};
-use astar_planner::map::{Cell, Geometry, OccupancyGrid, Point, Pose, Vector, Window};
-use astar_planner::settings::Settings;
-use astar_planner::settings::nav2::{ScanLayer, Source};
+use astar_planner::internals::nav2::{LaserConfig, ScanLayer};
+use astar_planner::internals::*;
 use fastrand::Rng;
 use nalgebra::{Isometry3, Point3};
 use proptest::prelude::*;
 
-use crate::support::{CELL, block, centre, open, random_cell, random_map, seeded, with};
+use crate::support::*;
 
 const LAYERS: usize = 2;
 
@@ -56,7 +54,7 @@ impl Model {
         for (&cell, &value) in self.seen.iter().flatten() {
             data[geometry.index(cell)] = data[geometry.index(cell)].max(value);
         }
-        let costmap = Costmap::new(OccupancyGrid::new(geometry, data).unwrap(), &self.settings).unwrap();
+        let costmap = inflate(OccupancyGrid::new(geometry, data).unwrap(), &self.settings).unwrap();
         let filtered = |cell| {
             self.filters.iter().fold(costmap.view().cost(cell), |cost, KeepoutFilter { mask, ceiling }| {
                 let value = mask
@@ -82,7 +80,7 @@ fn random_observation(rng: &mut Rng, geometry: &Geometry) -> (Observation, Windo
     let observation = Observation {
         rays: ends.iter().map(|&end| [geometry.centre(sensor), end]).collect(),
         hits: ends.into_iter().filter(|_| rng.bool()).collect(),
-        body: corners.map(|(x, y)| geometry.to_world(Point::new(x.into(), y.into()))).to_vec(),
+        body: corners.map(|(x, y)| geometry.to_world(GridPoint::new(x.into(), y.into()))).to_vec(),
         reveals_unknown: rng.u8(..4) > 0,
     };
     (observation, body)
@@ -107,19 +105,18 @@ fn change(rng: &mut Rng, costmap: &mut Costmap, model: &mut Model) -> Window {
             if *model.map.geometry() != geometry {
                 model.seen = Default::default();
             }
-            costmap.set_map(model.map.clone()).unwrap();
+            *costmap = costmap.with_map(model.map.clone()).unwrap();
             costmap.geometry().window()
         }
         1 => {
-            model.settings = Settings {
-                robot_radius: rng.f64() * 0.3,
-                inflation_radius: rng.f64(),
-                track_unknown_space: rng.bool(),
-                inflate_unknown: rng.bool(),
-                inflate_around_unknown: rng.u8(..4) == 0,
-                ..Settings::default()
-            };
-            costmap.configure(&model.settings).unwrap();
+            model.settings = settings!(
+                robot.robot_radius = rng.f64() * 0.3,
+                inflation.inflation_radius = rng.f64(),
+                inflation.track_unknown_space = rng.bool(),
+                inflation.inflate_unknown = rng.bool(),
+                inflation.inflate_around_unknown = rng.u8(..4) == 0
+            );
+            costmap.configure(&model.settings.robot, &model.settings.inflation).unwrap();
             geometry.window()
         }
         2 | 3 => {
@@ -155,7 +152,7 @@ proptest! {
     fn any_sequence_of_changes_leaves_the_costmap_that_is_built_from_scratch(seed: u64) {
         let mut rng = Rng::with_seed(seed);
         let (map, settings) = (random_map(&mut rng, 90), Settings::default());
-        let mut costmap = Costmap::new(map.clone(), &settings).unwrap();
+        let mut costmap = inflate(map.clone(), &settings).unwrap();
         let mut model = Model { map, settings, seen: Default::default(), filters: Vec::new() };
         for step in 0..30 {
             let before = costmap.clone();
@@ -170,14 +167,13 @@ proptest! {
 #[test]
 fn a_scan_inflates_the_same_window_on_a_map_of_any_size() {
     let observation = Observation { hits: vec![centre(50, 60)], ..Observation::default() };
-    let windows =
-        [100, 1500].map(|side| Costmap::new(open(side), &Settings::default()).unwrap().observe(0, &observation));
+    let windows = [100, 1500].map(|side| inflate(open(side), &Settings::default()).unwrap().observe(0, &observation));
     assert_eq!(windows, [block(36..=64, 46..=74); 2]);
 }
 
 #[test]
 fn absurd_observations_change_nothing() {
-    let mut costmap = Costmap::new(open(50), &Settings::default()).unwrap();
+    let mut costmap = inflate(open(50), &Settings::default()).unwrap();
     for far in [f64::INFINITY, 1e300, -1e300] {
         let (far, near) = (Point::new(far, far), centre(5, 5));
         let observation = Observation {
@@ -192,7 +188,7 @@ fn absurd_observations_change_nothing() {
 
 #[test]
 fn a_keepout_filter_is_not_inflated_and_is_named_as_the_cause() {
-    let mut costmap = Costmap::new(open(50), &Settings::default()).unwrap();
+    let mut costmap = inflate(open(50), &Settings::default()).unwrap();
     let mask = Arc::new(with(open(50), block(20..=30, 0..=49), 100));
     costmap.set_filters(vec![KeepoutFilter { mask, ceiling: LETHAL }]);
     let at = |x| (costmap.view().cost(Cell::new(x, 9)), costmap.view().terrain(Cell::new(x, 9)));
@@ -201,7 +197,7 @@ fn a_keepout_filter_is_not_inflated_and_is_named_as_the_cause() {
 
 #[test]
 fn rays_mark_and_clear_within_their_ranges_and_heights() {
-    let source = Source {
+    let source = LaserConfig {
         topic: String::new(),
         sensor_frame: String::new(),
         marking: Some(0.5..=2.5),
@@ -220,7 +216,7 @@ fn rays_mark_and_clear_within_their_ranges_and_heights() {
         sources: Vec::new(),
     };
     // How far the one ray clears and where it marks, from a laser at x = 1.
-    let see = |range: f32, height: f64, source: &Source| {
+    let see = |range: f32, height: f64, source: &LaserConfig| {
         let (pose, origin) = (Isometry3::translation(1.0, 0.0, height), Point3::new(1.0, 0.0, height));
         let scan = Scan { pose, origin, first_angle: 0.0, angle_step: 0.1, valid: 0.1..8.0, ranges: vec![range] };
         let mut observation = Observation::default();
@@ -235,7 +231,7 @@ fn rays_mark_and_clear_within_their_ranges_and_heights() {
     assert_eq!(see(4.0, 0.2, &source), (Some([1.25, 4.0]), None));
     assert_eq!(see(2.0, 2.5, &source), (Some([1.25, 3.0]), None));
     assert_eq!(see(f32::INFINITY, 0.2, &source), (Some([1.25, 4.0]), None));
-    assert_eq!(see(f32::INFINITY, 0.2, &Source { inf_is_valid: false, ..source.clone() }), (None, None));
+    assert_eq!(see(f32::INFINITY, 0.2, &LaserConfig { inf_is_valid: false, ..source.clone() }), (None, None));
     for (range, height) in [(f32::NAN, 0.2), (f32::NEG_INFINITY, 0.2), (0.05, 0.2), (8.0, 0.2), (2.0, 3.5)] {
         assert_eq!(see(range, height, &source), (None, None), "{range} at {height}");
     }

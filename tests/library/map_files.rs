@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use astar_planner::map::{Cell, OccupancyGrid, Point};
-use astar_planner::settings::ParameterFile;
+use astar_planner::internals::*;
 use image::{DynamicImage, GrayAlphaImage, GrayImage};
 use tempfile::TempDir;
 
@@ -19,7 +18,7 @@ fn load(yaml: impl AsRef<[u8]>, image: &[u8]) -> Result<OccupancyGrid, String> {
     let folder = TempDir::new().unwrap();
     std::fs::write(folder.path().join("map.yaml"), yaml).unwrap();
     std::fs::write(folder.path().join("map.pgm"), image).unwrap();
-    OccupancyGrid::load(&folder.path().join("map.yaml")).map_err(|error| error.to_string())
+    OccupancyGrid::load(folder.path().join("map.yaml")).map_err(|error| error.to_string())
 }
 
 fn encoded(image: impl Into<DynamicImage>, format: image::ImageFormat) -> Vec<u8> {

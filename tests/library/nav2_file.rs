@@ -1,8 +1,8 @@
 //! Nav2's parameter files.
 
 use assert_cmd::Command;
-use astar_planner::settings::nav2::{COSTMAP_NODE, Nav2Config, Nav2Error, SERVER_NODE, join_sections};
-use astar_planner::settings::{ParameterFile, Settings};
+use astar_planner::internals::nav2::*;
+use astar_planner::internals::*;
 use tempfile::NamedTempFile;
 
 fn file(server: &str, costmap: &str) -> NamedTempFile {
@@ -23,14 +23,14 @@ fn read(server: &str, costmap: &str) -> Result<Nav2Config, Nav2Error> {
 #[test]
 fn what_is_left_out_takes_nav2s_defaults() {
     let config = read("", "").unwrap();
-    let expected = Settings {
-        robot_radius: 0.1,
-        inflation_radius: 0.55,
-        cost_scaling_factor: 10.0,
-        track_unknown_space: false,
-        ..Settings::default()
-    };
-    assert_eq!(config.planners, [("GridBased".into(), expected)]);
+    let expected = settings!(
+        robot.robot_radius = 0.1,
+        inflation.inflation_radius = 0.55,
+        inflation.cost_scaling_factor = 10.0,
+        inflation.track_unknown_space = false
+    );
+    assert_eq!((&config.robot, &config.inflation), (&expected.robot, &expected.inflation));
+    assert_eq!(config.planners, [("GridBased".into(), expected.planning)]);
     assert!(config.planner("").is_some() && config.objections.is_empty() && config.ignored.is_empty());
 }
 
@@ -44,8 +44,9 @@ fn each_planner_has_its_own_settings_and_the_costmaps() {
          margin: {plugin: 'nav2_costmap_2d::InflationLayer', inflation_radius: 1.5}",
     )
     .unwrap();
-    let of = |id| config.planner(id).map(|it| (it.tolerance, it.inflation_radius, it.footprint.corners().len()));
-    assert_eq!([of("Near"), of("Far"), of("")], [Some((0.125, 1.5, 3)), Some((2.0, 1.5, 3)), None]);
+    let of = |id| config.planner(id).map(|(_, planning)| planning.tolerance);
+    assert_eq!([of("Near"), of("Far"), of("")], [Some(0.125), Some(2.0), None]);
+    assert_eq!((config.inflation.inflation_radius, config.robot.outline().len()), (1.5, 3));
     assert_eq!(config.layers.map.topic, "floor");
     let order = "the order of global_costmap.plugins";
     assert_eq!(config.ignored, ["Far.robot_radius", "Far.use_astar", "global_costmap.resolution", order]);

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use astar_planner::map::Point;
-use astar_planner::path;
-use astar_planner::planner::Plan;
+use astar_planner::internals::*;
 use serde::Deserialize;
 
 use crate::support::{World, shared, shared_map};
@@ -21,24 +19,27 @@ struct Measures {
     sharpest: Option<f64>,
 }
 
-fn turns(points: &[Point]) -> impl Iterator<Item = f64> {
+fn turns(points: &[GridPoint]) -> impl Iterator<Item = f64> {
     points.windows(3).map(|corner| (corner[1] - corner[0]).angle(&(corner[2] - corner[1])))
 }
 
 fn measure(world: &World, query: usize, plan: &Plan) -> Measures {
     let (costs, geometry) = (world.costmap.view(), world.costmap.geometry());
-    let points: Vec<_> = plan.poses.iter().map(|pose| pose.position).collect();
-    let fine = path::resample(&points, geometry.resolution() / 4.0, |_, _| true);
-    let total: f64 = fine.iter().map(|&point| f64::from(costs.cost(geometry.cell_at(point).unwrap()).min(252))).sum();
+    let points: Vec<_> = plan.poses.iter().map(|pose| GridPoint::new(pose.position.x, pose.position.y)).collect();
+    let fine = resample(&points, geometry.resolution() / 4.0, |_, _| true);
+    let total: f64 = fine
+        .iter()
+        .map(|&point| f64::from(costs.cost(geometry.cell_at(Point::new(point.x, point.y)).unwrap()).min(252)))
+        .sum();
     Measures {
         planner: "ours".into(),
         query,
         error_code: 0,
         length: Some(plan.length()),
         cost: Some(plan.length() * (1.0 + 4.0 * total / fine.len() as f64 / 252.0)),
-        clearance: Some(path::clearance(costs, &plan.poses)),
+        clearance: Some(clearance(costs, &plan.poses)),
         turning: Some(turns(&points).sum()),
-        sharpest: Some(turns(&path::resample(&points, 0.25, |_, _| true)).fold(0.0, f64::max).to_degrees()),
+        sharpest: Some(turns(&resample(&points, 0.25, |_, _| true)).fold(0.0, f64::max).to_degrees()),
     }
 }
 
@@ -50,7 +51,7 @@ fn paths_are_as_short_and_clear_as_navfns_and_turn_less_than_any_nav2_planners()
     {
         let table = |kind| csv::Reader::from_path(shared(&format!("nav2/baseline/{name}.{kind}.csv"))).unwrap();
         let mut rows: Vec<Measures> = table("nav2").deserialize().map(Result::unwrap).collect();
-        let mut world = World::new(shared_map(name));
+        let world = World::new(shared_map(name));
         for (index, query) in table("queries").deserialize().enumerate() {
             let [start_x, start_y, goal_x, goal_y]: [f64; 4] = query.unwrap();
             let plan = world.plan(Point::new(start_x, start_y), Point::new(goal_x, goal_y)).unwrap();

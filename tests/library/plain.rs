@@ -1,8 +1,7 @@
 //! Slow, obvious routines that the fast ones are held to.
 
-use astar_planner::costmap::CostView;
-use astar_planner::map::{Cell, Geometry, Point, Pose, Window};
-use astar_planner::search::Query;
+use astar_planner::internals::*;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -40,7 +39,7 @@ pub fn walls(costs: CostView) -> Vec<Cell> {
 }
 
 /// The distance from a point to the nearest wall's centre, all in cells.
-pub fn distance_to(walls: &[Cell], point: Point) -> f64 {
+pub fn distance_to(walls: &[Cell], point: GridPoint) -> f64 {
     walls.iter().map(|wall| (wall.centre() - point).norm()).fold(f64::INFINITY, f64::min)
 }
 

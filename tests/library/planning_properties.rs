@@ -1,26 +1,21 @@
 //! The planner's promises, on random maps and on real ones.
 
-use astar_planner::map::{Cell, Point, Pose, Vector, closest_on_segment};
-use astar_planner::path;
-use astar_planner::planner::{Explanation, Failure, Note, Request, invalid_poses};
-use astar_planner::settings::{Algorithm, Connectivity, Settings};
+use astar_planner::internals::*;
 use fastrand::Rng;
-use proptest::prelude::*;
 
 use crate::plain;
-use crate::support::{CELL, World, assert_close, random_cell, random_map, seeded, shared_map};
+use crate::support::{CELL, World, assert_close, holds, random_cell, random_map, shared_map};
 
 fn random_world(rng: &mut Rng) -> World {
-    let settings = Settings {
-        robot_radius: [0.0, 0.22, rng.f64() * 0.3][rng.usize(..3)],
-        inflation_radius: [0.0, 0.7, rng.f64()][rng.usize(..3)],
-        cost_travel_multiplier: [0.0, 4.0, 4.0, 100.0][rng.usize(..4)],
-        connectivity: if rng.u8(..8) == 0 { Connectivity::Four } else { Connectivity::Eight },
-        allow_unknown: rng.bool(),
-        smooth: rng.u8(..8) > 0,
-        algorithm: if rng.bool() { Algorithm::Astar } else { *rng.choice(Algorithm::ALL).unwrap() },
-        ..Settings::default()
-    };
+    let settings = settings!(
+        robot.robot_radius = [0.0, 0.22, rng.f64() * 0.3][rng.usize(..3)],
+        inflation.inflation_radius = [0.0, 0.7, rng.f64()][rng.usize(..3)],
+        planning.cost_travel_multiplier = [0.0, 4.0, 4.0, 100.0][rng.usize(..4)],
+        planning.connectivity = if rng.u8(..8) == 0 { Connectivity::Four } else { Connectivity::Eight },
+        planning.allow_unknown = rng.bool(),
+        planning.smooth = rng.u8(..8) > 0,
+        planning.algorithm = if rng.bool() { Algorithm::Astar } else { *rng.choice(Algorithm::ALL).unwrap() }
+    );
     World::with(random_map(rng, 120), settings)
 }
 
@@ -29,7 +24,7 @@ fn somewhere_in(rng: &mut Rng, world: &World, cell: Cell) -> Point {
 }
 
 /// Plans between two floor cells, and holds the outcome to a flood fill. Returns whether there was a path.
-fn check_against_flood_fill(world: &mut World, rng: &mut Rng, [from, to]: [Cell; 2]) -> bool {
+fn check_against_flood_fill(world: &World, rng: &mut Rng, [from, to]: [Cell; 2]) -> bool {
     let geometry = *world.costmap.geometry();
     let joined = plain::flood(&geometry, from, |cell| world.is_passable(cell))[geometry.index(to)];
     let (start, goal) = (somewhere_in(rng, world, from), somewhere_in(rng, world, to));
@@ -38,12 +33,12 @@ fn check_against_flood_fill(world: &mut World, rng: &mut Rng, [from, to]: [Cell;
             assert!(joined);
             assert_eq!([plan.poses[0].position, plan.poses.last().unwrap().position], [start, goal]);
             world.assert_drivable(&plan.poses);
-            let route = Settings { smooth: false, ..world.settings.clone() };
+            let route = changed!(world.settings.clone(), planning.smooth = false);
             let route =
-                world.planner.plan(world.costmap.view(), &Request::new(start, goal), &route, &|| false).unwrap();
+                Planner::new(&route.planning).plan(&world.costmap, &Request::new(start, goal)).into_result().unwrap();
             // From an end that is off its cell's centre, even the route may clip an unknown neighbour.
             let is_near_end = |pose: &&Pose| {
-                [start, goal].iter().any(|end| (pose.position - end).norm() < 2.0 * geometry.resolution())
+                [start, goal].iter().any(|end| (pose.position - *end).norm() < 2.0 * geometry.resolution())
             };
             let is_unknown = |pose: &Pose| world.costmap.view().cost(geometry.cell_at(pose.position).unwrap()) == 255;
             let is_on_corner =
@@ -59,82 +54,91 @@ fn check_against_flood_fill(world: &mut World, rng: &mut Rng, [from, to]: [Cell;
     joined
 }
 
-proptest! {
-    #![proptest_config(seeded(1000))]
-
-    #[test]
-    fn a_drivable_path_exists_exactly_when_a_flood_fill_says_so(seed: u64) {
-        let mut rng = Rng::with_seed(seed);
-        let mut world = random_world(&mut rng);
+#[test]
+fn a_drivable_path_exists_exactly_when_a_flood_fill_says_so() {
+    holds(1000, 3500, |rng| {
+        let mut checked = 0;
+        let world = random_world(rng);
         for _ in 0..4 {
-            let (Some(from), Some(to)) = (world.random_floor(&mut rng), world.random_floor(&mut rng)) else { break };
-            check_against_flood_fill(&mut world, &mut rng, [from, to]);
+            let (Some(from), Some(to)) = (world.random_floor(rng), world.random_floor(rng)) else { break };
+            checked += u32::from(check_against_flood_fill(&world, rng, [from, to]));
         }
-    }
+        checked
+    });
+}
 
-    #[test]
-    fn an_explanations_radius_is_the_true_limit(seed: u64) {
-        let mut rng = Rng::with_seed(seed);
-        let mut world = random_world(&mut rng);
-        let (Some(from), Some(to)) = (world.random_floor(&mut rng), world.random_floor(&mut rng)) else { return Ok(()) };
+#[test]
+fn an_explanations_radius_is_the_true_limit() {
+    holds(1000, 60, |rng| {
+        let world = random_world(rng);
+        let (Some(from), Some(to)) = (world.random_floor(rng), world.random_floor(rng)) else { return 0 };
         let geometry = *world.costmap.geometry();
         if world.plan(geometry.centre(from), geometry.centre(to)).is_ok() {
-            return Ok(());
+            return 0;
         }
         let walls = plain::walls(world.costmap.view());
         let passes = |radius: f64, allow_unknown: bool| {
             let is_known = |cell| world.costmap.map().data()[geometry.index(cell)] != -1;
-            let fits = |cell: Cell| plain::distance_to(&walls, cell.centre()) * CELL > radius && (allow_unknown || is_known(cell));
+            let fits = |cell: Cell| {
+                plain::distance_to(&walls, cell.centre()) * CELL > radius && (allow_unknown || is_known(cell))
+            };
             plain::flood(&geometry, from, fits)[geometry.index(to)]
         };
-        let allow_unknown = world.settings.allow_unknown;
-        match world.explain() {
+        let allow_unknown = world.settings.planning.allow_unknown;
+        match world.explain(geometry.centre(from), geometry.centre(to)) {
             Explanation::TooNarrow { at, radius, needed } => {
-                prop_assert!(radius <= needed && passes(radius - 1e-6, allow_unknown) && !passes(radius + 1e-6, allow_unknown));
+                assert!(
+                    radius <= needed && passes(radius - 1e-6, allow_unknown) && !passes(radius + 1e-6, allow_unknown)
+                );
                 assert_close(plain::distance_to(&walls, geometry.to_grid(at)) * CELL, radius, 1e-9);
             }
-            Explanation::Sealed(_) => prop_assert!(!passes(0.0, allow_unknown)),
+            Explanation::Sealed(_) => assert!(!passes(0.0, allow_unknown)),
             other => {
-                prop_assert_eq!(other, Explanation::Forbidden { unknown: true, keepout: false });
-                prop_assert!(passes(world.settings.padded_footprint().inscribed_radius(), true));
+                assert_eq!(other, Explanation::Forbidden { unknown: true, keepout: false });
+                assert!(passes(world.settings.robot.inscribed_radius(), true));
             }
         }
-    }
+        1
+    });
+}
 
-    #[test]
-    fn a_blocked_goal_moves_to_the_nearest_reachable_cell(seed: u64) {
-        let mut rng = Rng::with_seed(seed);
-        let mut world = random_world(&mut rng);
-        world.settings.tolerance = rng.f64() * 2.0;
+#[test]
+fn a_blocked_goal_moves_to_the_nearest_reachable_cell() {
+    holds(1000, 650, |rng| {
+        let mut world = random_world(rng);
+        world.settings.planning.tolerance = rng.f64() * 2.0;
         let geometry = *world.costmap.geometry();
-        let blocked = (0..100).map(|_| random_cell(&mut rng, &geometry)).find(|&cell| !world.is_passable(cell));
-        let (Some(from), Some(to)) = (world.random_floor(&mut rng), blocked) else { return Ok(()) };
-        let goal = somewhere_in(&mut rng, &world, to);
+        let blocked = (0..100).map(|_| random_cell(rng, &geometry)).find(|&cell| !world.is_passable(cell));
+        let (Some(from), Some(to)) = (world.random_floor(rng), blocked) else { return 0 };
+        let goal = somewhere_in(rng, &world, to);
         let reached = plain::flood(&geometry, from, |cell| world.is_passable(cell));
         let reachable = geometry.window().cells().filter(|&cell| reached[geometry.index(cell)]);
         let nearest = reachable.map(|cell| (geometry.centre(cell) - goal).norm()).fold(f64::INFINITY, f64::min);
         let result = world.plan(geometry.centre(from), goal);
-        prop_assert_eq!(result.is_ok(), nearest <= world.settings.tolerance);
+        assert_eq!(result.is_ok(), nearest <= world.settings.planning.tolerance);
         if let Ok(plan) = result {
             assert_close((plan.poses.last().unwrap().position - goal).norm(), nearest, 1e-4);
             let is_noted = matches!(plan.notes[0], Note::Moved { .. });
-            prop_assert!(is_noted);
+            assert!(is_noted);
             world.assert_drivable(&plan.poses);
         }
-    }
+        u32::from(nearest <= world.settings.planning.tolerance)
+    });
+}
 
-    #[test]
-    fn an_escape_touches_no_wall_and_keeps_its_clearance(seed: u64) {
-        let mut rng = Rng::with_seed(seed);
-        let mut world = random_world(&mut rng);
+#[test]
+fn an_escape_touches_no_wall_and_keeps_its_clearance() {
+    holds(1000, 380, |rng| {
+        let world = random_world(rng);
         let geometry = *world.costmap.geometry();
-        let near_wall = (0..100).map(|_| random_cell(&mut rng, &geometry)).find(|&cell| world.costmap.view().cost(cell) == 253);
-        let (Some(from), Some(to)) = (near_wall, world.random_floor(&mut rng)) else { return Ok(()) };
-        let start = somewhere_in(&mut rng, &world, from);
-        let Ok(plan) = world.plan(start, geometry.centre(to)) else { return Ok(()) };
+        let near_wall =
+            (0..100).map(|_| random_cell(rng, &geometry)).find(|&cell| world.costmap.view().cost(cell) == 253);
+        let (Some(from), Some(to)) = (near_wall, world.random_floor(rng)) else { return 0 };
+        let start = somewhere_in(rng, &world, from);
+        let Ok(plan) = world.plan(start, geometry.centre(to)) else { return 0 };
         let costs = world.costmap.view();
-        prop_assert_eq!(plain::first_touched(&geometry, &plan.poses, |cell| costs.cost(cell) == 254), None);
-        prop_assert_eq!(invalid_poses(costs, &plan.poses, &world.settings), [0_usize; 0]);
+        assert_eq!(plain::first_touched(&geometry, &plan.poses, |cell| costs.cost(cell) == 254), None);
+        assert_eq!(Planner::new(&world.settings.planning).invalid_poses(costs, &plan.poses), [0_usize; 0]);
 
         let walls = plain::walls(costs);
         let points = plan.poses.iter().map(|pose| geometry.to_grid(pose.position));
@@ -142,30 +146,33 @@ proptest! {
         for point in points.take_while(|&point| !world.is_passable(Cell::containing(point))) {
             // Clearance is known at cells' centres, and a point may be half a diagonal from one.
             let clearance = plain::distance_to(&walls, point);
-            prop_assert!(clearance > best - 0.71);
+            assert!(clearance > best - 0.71);
             best = best.max(clearance);
         }
-    }
+        1
+    });
 }
 
-proptest! {
-    #![proptest_config(seeded(100))]
-
-    #[test]
-    fn clearance_is_the_least_distance_to_any_wall(seed: u64) {
-        let mut rng = Rng::with_seed(seed);
-        let mut world = random_world(&mut rng);
+#[test]
+fn clearance_is_the_least_distance_to_any_wall() {
+    holds(100, 85, |rng| {
+        let world = random_world(rng);
         let geometry = *world.costmap.geometry();
-        let [start, goal] = [0; 2].map(|_| geometry.centre(random_cell(&mut rng, &geometry)));
-        let Ok(plan) = world.plan(start, goal) else { return Ok(()) };
-        let mut least = path::MAX_CLEARANCE;
-        for wall in plain::walls(world.costmap.view()).into_iter().map(|cell| geometry.centre(cell)) {
+        let [start, goal] = [0; 2].map(|_| geometry.centre(random_cell(rng, &geometry)));
+        let Ok(plan) = world.plan(start, goal) else { return 0 };
+        let mut least = MAX_CLEARANCE;
+        for wall in plain::walls(world.costmap.view()).into_iter().map(Cell::centre) {
             for (a, b) in plan.poses.iter().zip(plan.poses[1..].iter().chain(plan.poses.last())) {
-                least = least.min((closest_on_segment(wall, a.position, b.position) - wall).norm());
+                least = least.min(
+                    (closest_on_segment(wall, geometry.to_grid(a.position), geometry.to_grid(b.position)) - wall)
+                        .norm()
+                        * CELL,
+                );
             }
         }
-        assert_close(path::clearance(world.costmap.view(), &plan.poses), least, 1e-9);
-    }
+        assert_close(clearance(world.costmap.view(), &plan.poses), least, 1e-9);
+        1
+    });
 }
 
 #[test]
@@ -173,11 +180,11 @@ proptest! {
 fn real_buildings_agree_with_a_flood_fill() {
     let mut rng = Rng::with_seed(1);
     for (name, allow_unknown) in [("willow", true), ("willow", false), ("aws_house", true), ("isaac_hospital", true)] {
-        let mut world =
-            World::with(shared_map(name), Settings { tolerance: 0.0, allow_unknown, ..Settings::default() });
+        let world =
+            World::with(shared_map(name), settings!(planning.tolerance = 0.0, planning.allow_unknown = allow_unknown));
         let joined = (0..40).filter(|_| {
             let ends = [0; 2].map(|_| world.random_floor(&mut rng).unwrap());
-            check_against_flood_fill(&mut world, &mut rng, ends)
+            check_against_flood_fill(&world, &mut rng, ends)
         });
         assert!(joined.count() > 10, "{name}");
     }

@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 use std::f64::consts::PI;
 
-use astar_planner::map::{Cell, Point, Vector, Window, distances_along, turn_between};
-use astar_planner::path::{cells_along, facing_ahead, resample};
+use astar_planner::internals::*;
 use fastrand::Rng;
 use proptest::prelude::*;
 
 use crate::support::seeded;
 
 /// Steps of uneven length that run straight, bend gently or turn sharply.
-fn wandering(rng: &mut Rng, steps: usize) -> Vec<Point> {
-    let (mut point, mut heading, mut bend) = (Point::new(rng.f64() * 3e4, rng.f64() * 100.0), rng.f64() * 7.0, 0.0);
+fn wandering(rng: &mut Rng, steps: usize) -> Vec<GridPoint> {
+    let (mut point, mut heading, mut bend) = (GridPoint::new(rng.f64() * 3e4, rng.f64() * 100.0), rng.f64() * 7.0, 0.0);
     let step = |_| {
         if rng.u8(..20) == 0 {
             bend = (rng.f64() - 0.5) * [0.0, 0.01, 0.08, 3.0][rng.usize(..4)];
@@ -55,7 +54,7 @@ proptest! {
     #[test]
     fn a_segment_enters_the_cells_that_have_corners_on_both_its_sides(seed: u64) {
         let mut rng = Rng::with_seed(seed);
-        let [a, b] = [(); 2].map(|()| Point::new(rng.f64() * 30.0 - 10.0, rng.f64() * 30.0 + 32_000.0));
+        let [a, b] = [(); 2].map(|()| GridPoint::new(rng.f64() * 30.0 - 10.0, rng.f64() * 30.0 + 32_000.0));
         let is_cut = |cell: &Cell| {
             let is_left = |(x, y)| (b - a).perp(&(cell.centre() + Vector::new(x, y) - a)) > 0.0;
             let sides = [(-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)].map(is_left);
@@ -70,7 +69,7 @@ proptest! {
 fn a_point_a_hair_below_a_cells_edge_is_in_the_cell_below() {
     for edge in [-3.0, 1.0, 3.0, 4.0, 32_767.0] {
         for value in [edge, f64::next_down(edge), f64::next_up(edge)] {
-            let point = Point::new(value, value);
+            let point = GridPoint::new(value, value);
             assert_eq!(cells_along(point, point).collect::<Vec<_>>(), [Cell::containing(point)]);
         }
     }

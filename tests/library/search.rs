@@ -2,16 +2,13 @@
 
 use std::cell::Cell as Counter;
 
-use astar_planner::costmap::CostView;
-use astar_planner::map::{Cell, Geometry, Window};
-use astar_planner::search::{FREE_STEP, Limits, NoRoute, Query, Source, StepCosts, TileSearch};
-use astar_planner::settings::{Connectivity, Settings};
+use astar_planner::internals::*;
 use fastrand::Rng;
 use fearless_simd::Level;
 use proptest::prelude::*;
 
 use crate::plain;
-use crate::support::{assert_close, geometry, random_cell, seeded};
+use crate::support::*;
 
 /// Every set of vector instructions that this machine has.
 fn levels() -> Vec<Level> {
@@ -44,12 +41,14 @@ pub fn random_costs(rng: &mut Rng, largest: usize) -> (Geometry, Vec<u8>) {
 }
 
 pub fn random_query(rng: &mut Rng, costs: CostView, most_sources: usize) -> Option<Query> {
-    let steps = StepCosts::new(&Settings {
-        cost_travel_multiplier: [0.0, 0.3, 4.0, 4.0, 100.0][rng.usize(..5)],
-        allow_unknown: rng.u8(..4) > 0,
-        connectivity: if rng.u8(..4) == 0 { Connectivity::Four } else { Connectivity::Eight },
-        ..Settings::default()
-    });
+    let steps = StepCosts::new(
+        &settings!(
+            planning.cost_travel_multiplier = [0.0, 0.3, 4.0, 4.0, 100.0][rng.usize(..5)],
+            planning.allow_unknown = rng.u8(..4) > 0,
+            planning.connectivity = if rng.u8(..4) == 0 { Connectivity::Four } else { Connectivity::Eight }
+        )
+        .planning,
+    );
     let passable = |rng: &mut Rng| {
         (0..100).map(|_| random_cell(rng, costs.geometry())).find(|&cell| steps.passable(costs.cost(cell)))
     };
@@ -68,7 +67,7 @@ proptest! {
         // Several maps for each search, so that it has to forget the last.
         for largest in [if seed.is_multiple_of(8) { 400 } else { 100 }, 50] {
             let (geometry, bytes) = random_costs(&mut rng, largest);
-            let costs = CostView::new(&geometry, &bytes);
+            let costs = bare(&geometry, &bytes);
             let Some(query) = random_query(&mut rng, costs, 3) else { continue };
             let best = plain::dijkstra(costs, &query);
             for search in &mut searches {
@@ -98,16 +97,14 @@ proptest! {
 }
 
 fn query(settings: &Settings, start: Cell, goal: Cell) -> Query {
-    Query { steps: StepCosts::new(settings), sources: vec![start.into()], goal }
+    Query { steps: StepCosts::new(&settings.planning), sources: vec![start.into()], goal }
 }
 
 #[test]
 fn a_step_costs_its_length_weighted_by_both_cells() {
-    let (geometry, steps) = (geometry(2, 2), StepCosts::new(&Settings::default()));
+    let (geometry, steps) = (geometry(2, 2), StepCosts::new(&Planning::default()));
     let cost = |bytes: [u8; 4], step| {
-        steps
-            .step(CostView::new(&geometry, &bytes), Cell::new(0, 0), step)
-            .map(|cost| f64::from(cost) / f64::from(FREE_STEP))
+        steps.step(bare(&geometry, &bytes), Cell::new(0, 0), step).map(|cost| f64::from(cost) / f64::from(FREE_STEP))
     };
     assert_close(cost([0, 126, 0, 0], (1, 0)).unwrap(), 2.0, 1e-3);
     assert_close(cost([252, 0, 0, 255], (1, 1)).unwrap(), 5.0 * 2_f64.sqrt(), 1e-3);
@@ -118,12 +115,9 @@ fn a_step_costs_its_length_weighted_by_both_cells() {
 fn a_route_too_costly_to_count_is_not_called_missing() {
     let geometry = geometry(30_000, 1);
     let bytes = vec![252; 30_000];
-    let settings = Settings { cost_travel_multiplier: 100.0, ..Settings::default() };
+    let settings = settings!(planning.cost_travel_multiplier = 100.0);
     let query = query(&settings, Cell::new(0, 0), Cell::new(29_999, 0));
-    assert_eq!(
-        TileSearch::default().search(CostView::new(&geometry, &bytes), &query, Limits::NONE),
-        Err(NoRoute::TooCostly)
-    );
+    assert_eq!(TileSearch::default().search(bare(&geometry, &bytes), &query, Limits::NONE), Err(NoRoute::TooCostly));
 }
 
 #[test]
@@ -134,7 +128,7 @@ fn cancelling_stops_a_search_under_way() {
     let limits = Limits { deadline: None, cancelled: &|| asked.replace(asked.get() + 1) == 3 };
     let mut search = TileSearch::default();
     let query = query(&Settings::default(), Cell::new(0, 0), Cell::new(1999, 1999));
-    assert_eq!(search.search(CostView::new(&geometry, &bytes), &query, limits), Err(NoRoute::Cancelled));
+    assert_eq!(search.search(bare(&geometry, &bytes), &query, limits), Err(NoRoute::Cancelled));
     assert!((1..400).contains(&search.tiles_touched()));
 }
 
@@ -144,13 +138,13 @@ fn open_ground_is_crossed_without_sweeping_all_the_tiles_of_equal_key() {
     let mut bytes = vec![0; geometry.window().area()];
     let query = query(&Settings::default(), Cell::new(20, 20), Cell::new(2980, 1500));
     // The cheapest routes cover 10,000 tiles, and one of them crosses about 300.
-    search.search(CostView::new(&geometry, &bytes), &query, Limits::NONE).unwrap();
+    search.search(bare(&geometry, &bytes), &query, Limits::NONE).unwrap();
     assert!(search.tiles_touched() < 1000, "{}", search.tiles_touched());
 
     // The same when the way first leads round a wall.
     for cell in Window::new(Cell::new(40, 0), 2, 100).cells() {
         bytes[geometry.index(cell)] = 254;
     }
-    search.search(CostView::new(&geometry, &bytes), &query, Limits::NONE).unwrap();
+    search.search(bare(&geometry, &bytes), &query, Limits::NONE).unwrap();
     assert!(search.tiles_touched() < 1500, "{}", search.tiles_touched());
 }

@@ -1,6 +1,6 @@
 //! Settings by name, and parameter files.
 
-use astar_planner::settings::{ParameterFile, Settings, Value};
+use astar_planner::internals::*;
 
 #[test]
 fn every_setting_takes_its_own_value_and_its_text() {

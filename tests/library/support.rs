@@ -1,12 +1,11 @@
 //! Maps and short cuts that the tests share.
 
 use std::ops::RangeInclusive;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use astar_planner::costmap::Costmap;
-use astar_planner::map::{Cell, Geometry, OccupancyGrid, Point, Pose, Window};
-use astar_planner::planner::{Endpoint, Explanation, Plan, PlanError, Planner, Request};
-use astar_planner::settings::Settings;
+use astar_planner::internals::*;
 use fastrand::Rng;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -27,7 +26,7 @@ pub fn shared_map_file(name: &str) -> PathBuf {
 }
 
 pub fn shared_map(name: &str) -> OccupancyGrid {
-    OccupancyGrid::load(&shared_map_file(name)).unwrap()
+    OccupancyGrid::load(shared_map_file(name)).unwrap()
 }
 
 pub fn geometry(width: usize, height: usize) -> Geometry {
@@ -58,11 +57,11 @@ pub fn door(cells: i32) -> OccupancyGrid {
 }
 
 pub fn centre(x: i32, y: i32) -> Point {
-    Cell::new(x, y).centre() * CELL
+    Point::new((f64::from(x) + 0.5) * CELL, (f64::from(y) + 0.5) * CELL)
 }
 
 pub fn point_robot() -> Settings {
-    Settings { robot_radius: 0.0, inflation_radius: 0.0, ..Settings::default() }
+    settings!(robot.robot_radius = 0.0, inflation.inflation_radius = 0.0)
 }
 
 /// Walls, boxes, specks and unknown patches, at an awkward size and origin.
@@ -83,11 +82,34 @@ pub fn random_cell(rng: &mut Rng, geometry: &Geometry) -> Cell {
     Cell::new(rng.i32(geometry.window().columns()), rng.i32(geometry.window().rows()))
 }
 
+pub fn inflate(map: OccupancyGrid, settings: &Settings) -> Result<Costmap, CostmapError> {
+    Costmap::new(map, &settings.robot, &settings.inflation)
+}
+
+/// Costs that come from no map, for the default robot.
+pub fn bare<'a>(geometry: &'a Geometry, costs: &'a [u8]) -> CostView<'a> {
+    static ROBOT: LazyLock<Robot> = LazyLock::new(Robot::default);
+    CostView::new(geometry, costs, &ROBOT)
+}
+
+/// Tries a property on seeded cases. Each says how often it got as far as the check, which must be `least` in all.
+#[track_caller]
+pub fn holds(cases: u32, least: u32, property: impl Fn(&mut Rng) -> u32) {
+    let only = std::env::var("SEED").ok().map(|seed| seed.parse::<u32>().unwrap());
+    let case = |seed: u32| {
+        let outcome = catch_unwind(AssertUnwindSafe(|| property(&mut Rng::with_seed(seed.into()))));
+        outcome.unwrap_or_else(|_| panic!("it fails with SEED={seed}"))
+    };
+    let checked: u32 = only.map_or(0..seeded(cases).cases, |seed| seed..seed + 1).map(case).sum();
+    assert!(checked >= least || only.is_some(), "only {checked} cases were checked, not {least}");
+}
+
 /// A costmap with its planner.
 pub struct World {
     pub costmap: Costmap,
     pub settings: Settings,
-    pub planner: Planner,
+    pub memory: RouteMemory,
+    planner: Planner,
 }
 
 impl World {
@@ -96,28 +118,46 @@ impl World {
     }
 
     pub fn with(map: OccupancyGrid, settings: Settings) -> Self {
-        Self { costmap: Costmap::new(map, &settings).unwrap(), settings, planner: Planner::default() }
+        Self {
+            costmap: inflate(map, &settings).unwrap(),
+            settings,
+            memory: RouteMemory::default(),
+            planner: Planner::default(),
+        }
     }
 
-    pub fn plan(&mut self, start: impl Into<Endpoint>, goal: impl Into<Endpoint>) -> Result<Plan, PlanError> {
+    pub fn planner(&self) -> Planner {
+        self.planner.with_settings(&self.settings.planning)
+    }
+
+    pub fn attempt(&self, start: impl Into<Stop>, goal: impl Into<Stop>) -> Attempt<&Costmap> {
+        self.planner().plan(&self.costmap, &Request::new(start, goal))
+    }
+
+    pub fn plan(&self, start: impl Into<Stop>, goal: impl Into<Stop>) -> Result<Plan, PlanError> {
         self.ask(&Request::new(start, goal))
     }
 
-    pub fn ask(&mut self, request: &Request) -> Result<Plan, PlanError> {
-        self.planner.plan(self.costmap.view(), request, &self.settings, &|| false)
+    pub fn ask(&self, request: &Request) -> Result<Plan, PlanError> {
+        self.planner().plan(&self.costmap, request).result().cloned().map_err(PlanError::clone)
     }
 
-    pub fn replan(&mut self, start: Point, goal: Point) -> Plan {
-        self.planner.replan(self.costmap.view(), &Request::new(start, goal), &self.settings, &|| false).unwrap()
+    pub fn replan(&mut self, start: impl Into<Stop>, goal: impl Into<Stop>) -> Plan {
+        let (planner, options) = (self.planner(), PlanOptions { memory: Some(&mut self.memory), cancelled: None });
+        planner.plan_with(&self.costmap, &Request::new(start, goal), options).into_result().unwrap()
     }
 
-    pub fn explain(&self) -> Explanation {
-        self.planner.explain(self.costmap.view(), &|| false).unwrap()
+    /// Why there is no path.
+    #[track_caller]
+    pub fn explain(&self, start: impl Into<Stop>, goal: impl Into<Stop>) -> Explanation {
+        let attempt = self.attempt(start, goal);
+        assert_eq!(attempt.result().map(Plan::length).unwrap_err().failure, Failure::NoValidPath);
+        attempt.explain().unwrap()
     }
 
     pub fn is_passable(&self, cell: Cell) -> bool {
         let cost = self.costmap.view().cost(cell);
-        cost < 253 || (cost == 255 && self.settings.allow_unknown)
+        cost < 253 || (cost == 255 && self.settings.planning.allow_unknown)
     }
 
     /// A random passable cell that is not unknown.
@@ -129,10 +169,10 @@ impl World {
     #[track_caller]
     pub fn assert_drivable(&self, poses: &[Pose]) {
         assert_eq!(crate::plain::first_touched(self.costmap.geometry(), poses, |cell| !self.is_passable(cell)), None);
-        assert!(astar_planner::planner::invalid_poses(self.costmap.view(), poses, &self.settings).is_empty());
+        assert!(Planner::new(&self.settings.planning).invalid_poses(self.costmap.view(), poses).is_empty());
         for pair in poses.windows(2) {
             let step = (pair[1].position - pair[0].position).norm();
-            assert!(step > 1e-8 && (step <= 0.05 + 1e-6 || !self.settings.smooth), "a step of {step} m");
+            assert!(step > 1e-8 && (step <= 0.05 + 1e-6 || !self.settings.planning.smooth), "a step of {step} m");
             assert!(pair[0].yaw.is_finite());
         }
     }

@@ -3,11 +3,23 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
-use astar_planner::costmap::{Costmap, INSCRIBED, LETHAL};
-use astar_planner::map::{Geometry, OccupancyGrid, Pose};
-use astar_planner::settings::Settings;
+use astar_planner::internals::{INSCRIBED, LETHAL};
+use astar_planner::{CostView, Costmap, Costs, Geometry, Inflation, OccupancyGrid, Pose, Robot};
 
 use crate::ffi;
+
+/// Nav2's costs in place, or a copy: they change once its lock is released.
+pub struct Nav2Costs<'a> {
+    pub geometry: Geometry,
+    pub bytes: Cow<'a, [u8]>,
+    pub robot: Robot,
+}
+
+impl Costs for Nav2Costs<'_> {
+    fn view(&self) -> CostView<'_> {
+        CostView::new(&self.geometry, &self.bytes, &self.robot)
+    }
+}
 
 impl ffi::Costmap<'_> {
     pub(crate) fn geometry(&self) -> Result<Geometry> {
@@ -15,14 +27,14 @@ impl ffi::Costmap<'_> {
     }
 
     /// The costs in place or, if the inflation falls short of the robot, a copy with the rest blocked too.
-    pub(crate) fn safe_costs(&self, geometry: Geometry, settings: &Settings) -> Result<Cow<'_, [u8]>> {
-        let inscribed = settings.padded_footprint().inscribed_radius() / self.resolution;
+    pub(crate) fn safe_costs(&self, geometry: Geometry, robot: &Robot) -> Result<Cow<'_, [u8]>> {
+        let inscribed = robot.inscribed_radius() / self.resolution;
         if inscribed < 1.0 || inscribed <= (self.inflation_radius / self.resolution).ceil() {
             return Ok(Cow::Borrowed(self.costs));
         }
         let occupancy = |&cost| if cost == LETHAL { OccupancyGrid::OCCUPIED } else { OccupancyGrid::FREE };
         let walls = OccupancyGrid::new(geometry, self.costs.iter().map(occupancy).collect())?;
-        let inflated = Costmap::new(walls, &Settings { inflation_radius: 0.0, ..settings.clone() })?;
+        let inflated = Costmap::new(walls, robot, &Inflation { inflation_radius: 0.0, ..Inflation::default() })?;
         let pairs = inflated.view().costs().iter().zip(self.costs);
         Ok(pairs.map(|(&ours, &theirs)| if ours == INSCRIBED { ours } else { theirs }).collect())
     }

@@ -127,26 +127,26 @@ mod ffi {
     }
 }
 
-impl From<ffi::Point> for astar_planner::map::Point {
+impl From<ffi::Point> for astar_planner::Point {
     fn from(point: ffi::Point) -> Self {
         Self::new(point.x, point.y)
     }
 }
 
-impl From<astar_planner::map::Point> for ffi::Point {
-    fn from(point: astar_planner::map::Point) -> Self {
+impl From<astar_planner::Point> for ffi::Point {
+    fn from(point: astar_planner::Point) -> Self {
         Self { x: point.x, y: point.y }
     }
 }
 
-impl From<ffi::Pose> for astar_planner::map::Pose {
+impl From<ffi::Pose> for astar_planner::Pose {
     fn from(pose: ffi::Pose) -> Self {
         Self::new(pose.x, pose.y, pose.yaw)
     }
 }
 
-impl From<astar_planner::map::Pose> for ffi::Pose {
-    fn from(pose: astar_planner::map::Pose) -> Self {
+impl From<astar_planner::Pose> for ffi::Pose {
+    fn from(pose: astar_planner::Pose) -> Self {
         Self { x: pose.position.x, y: pose.position.y, yaw: pose.yaw }
     }
 }

@@ -1,6 +1,6 @@
 //! The settings as parameters of the plugin.
 
-use astar_planner::settings::{Descriptor, Settings, Value};
+use astar_planner::internals::{Descriptor, Planning, Settings, Value};
 
 use crate::ffi::{Kind, Parameter};
 
@@ -26,7 +26,7 @@ pub fn parameters() -> Vec<Parameter> {
     };
     Settings::DESCRIPTORS
         .iter()
-        .filter(|setting| astar_planner::settings::nav2::is_a_planners(setting.name))
+        .filter(|setting| Planning::NAMES.contains(&setting.name))
         .filter_map(parameter)
         .collect()
 }

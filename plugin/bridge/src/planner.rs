@@ -2,18 +2,18 @@
 
 use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use astar_planner::costmap::CostView;
-use astar_planner::map::{Geometry, Pose};
-use astar_planner::markers::Scene;
-use astar_planner::planner::{self, Failure, Nav2Code, Request};
-use astar_planner::settings::{Settings, SettingsError};
+use astar_planner::internals::{Nav2Code, Scene, lock};
+use astar_planner::{
+    Attempt, Failure, Geometry, PlanOptions, Point, Pose, Request, RouteMemory, Settings, SettingsError,
+};
 
+use crate::costs::Nav2Costs;
 use crate::ffi::{self, Answer, Assignment, Cancellation, Outcome};
-use crate::robot::with_robot;
+use crate::robot::robot_with;
 
 /// How long an answer waits for its explanation.
 const EXPLANATION_TIME: Duration = Duration::from_millis(100);
@@ -28,10 +28,11 @@ pub struct Planner {
 
 #[derive(Default)]
 struct State {
-    planner: planner::Planner,
+    planner: astar_planner::Planner,
+    memory: RouteMemory,
     geometry: Option<Geometry>,
-    /// The last request's costs, or none if nothing needs them. Nav2's own change once its lock is released.
-    snapshot: Vec<u8>,
+    /// The last one, if it is to be explained or drawn.
+    attempt: Option<Attempt<Nav2Costs<'static>>>,
     scene: Scene,
     is_undrawn: bool,
 }
@@ -71,21 +72,18 @@ impl Planner {
         let mut state = lock(&self.state);
         let deadline = Instant::now() + EXPLANATION_TIME;
         let gives_up = || Instant::now() > deadline || cancellation.requested();
-        if let Ok(Some(explanation)) = state.guarded(|state| state.planner.explain(state.costs()?, &gives_up)) {
-            state.scene.status = format!("{}: {explanation}", state.scene.status);
-            (state.scene.obstacle, state.is_undrawn) = (explanation.point(), true);
-        }
+        let _ = state.guarded(|state| {
+            let attempt = state.attempt.as_ref()?;
+            (state.scene.obstacle, state.is_undrawn) = (attempt.explain_unless(&gives_up)?.point(), true);
+            attempt.explained().err().map(|error| state.scene.status = error.message)
+        });
         state.scene.status.clone()
     }
 
     pub fn take_markers(&self) -> Vec<ffi::Marker> {
         let Some(mut state) = self.state.try_lock().ok().filter(|state| state.is_undrawn) else { return Vec::new() };
         state.is_undrawn = false;
-        let markers = state.guarded(|state| {
-            let trace = state.costs().map(|costs| state.planner.trace(costs));
-            let outlines = state.costs().map(|costs| state.planner.outlines(costs));
-            state.scene.markers(state.geometry.as_ref(), &trace.unwrap_or_default(), &outlines.unwrap_or_default())
-        });
+        let markers = state.guarded(|state| state.scene.markers(state.geometry.as_ref(), state.attempt.as_ref(), 1.0));
         markers.into_iter().flatten().map(Into::into).collect()
     }
 }
@@ -98,36 +96,42 @@ impl State {
         settings: &Settings,
         cancellation: &Cancellation,
     ) -> Result<Answer> {
-        self.snapshot.clear();
-        let geometry = *self.geometry.insert(costmap.geometry()?);
-        let settings = with_robot(settings, costmap.footprint)?;
-        let bytes = costmap.safe_costs(geometry, &settings)?;
-        let costs = CostView::new(&geometry, &bytes);
+        self.attempt = None;
+        let (geometry, robot) = (*self.geometry.insert(costmap.geometry()?), robot_with(costmap.footprint)?);
+        let bytes = costmap.safe_costs(geometry, &robot)?;
+        let is_under_inflated = matches!(bytes, Cow::Owned(_));
         let mut request = Request::new(Pose::from(start), Pose::from(goal));
-        request.via.extend(via.iter().map(|&point| astar_planner::map::Point::from(point)));
+        request.via.extend(via.iter().copied().map(Point::from));
 
-        let result = self.planner.replan(costs, &request, &settings, &|| cancellation.requested());
-        if watched || result.as_ref().is_err_and(|error| error.failure == Failure::NoValidPath) {
-            self.snapshot.extend_from_slice(&bytes);
-        }
-        Ok(match result {
+        let options = PlanOptions { memory: Some(&mut self.memory), cancelled: Some(&|| cancellation.requested()) };
+        let attempt = self.planner.with_settings(&settings.planning).plan_with(
+            Nav2Costs { geometry, bytes, robot },
+            &request,
+            options,
+        );
+        let answer = match attempt.result() {
             Ok(plan) => {
-                let mut notes: Vec<_> = plan.notes.iter().map(ToString::to_string).collect();
-                notes.extend(matches!(bytes, Cow::Owned(_)).then(|| UNDER_INFLATED.into()));
+                let notes = plan.notes.iter().map(ToString::to_string);
                 Answer {
                     outcome: Outcome::Planned,
-                    message: notes.join("; "),
-                    poses: plan.poses.into_iter().map(Into::into).collect(),
-                    planning_ms: plan.planning_time.as_secs_f64() * 1e3,
+                    message: notes
+                        .chain(is_under_inflated.then(|| UNDER_INFLATED.into()))
+                        .collect::<Vec<_>>()
+                        .join("; "),
+                    poses: plan.poses.iter().map(|&pose| pose.into()).collect(),
+                    planning_ms: attempt.planning_time().as_secs_f64() * 1e3,
                 }
             }
-            Err(error) => refusal(outcome(Nav2Code::of(error.failure, costs, &request, &settings)), error.message),
-        })
-    }
-
-    fn costs(&self) -> Option<CostView<'_>> {
-        let geometry = self.geometry.as_ref().filter(|_| !self.snapshot.is_empty())?;
-        Some(CostView::new(geometry, &self.snapshot))
+            Err(error) => refusal(outcome(Nav2Code::of(&attempt)), error.to_string()),
+        };
+        if watched || attempt.result().is_err_and(|error| error.failure == Failure::NoValidPath) {
+            self.attempt = Some(attempt.map_costs(|costs| Nav2Costs {
+                bytes: costs.bytes.into_owned().into(),
+                geometry,
+                robot: costs.robot,
+            }));
+        }
+        Ok(answer)
     }
 
     /// Turns a panic, which would abort Nav2's process, into an error and a fresh start.
@@ -138,10 +142,6 @@ impl State {
             anyhow!("internal error in the planner: {}", cause.unwrap_or("unknown cause"))
         })
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn refusal(outcome: Outcome, message: String) -> Answer {

@@ -3,13 +3,13 @@
 use anyhow::Result;
 use r2r::nav2_msgs::srv::{ClearCostmapAroundRobot, ClearCostmapExceptRegion, ClearEntireCostmap, GetCostmap};
 
+use super::event::Event;
 use super::lasers::{Clearing, Region};
-use super::session::Event;
-use super::{Server, robot};
+use super::server::{Server, robot};
+use crate::costmap::Costs;
 use crate::map::Point;
-use crate::ros::convert;
-use crate::ros::distribution::answer_clearing;
-use crate::ros::node::Node;
+use crate::ros::common::{answer_clearing, convert};
+use crate::ros::runtime::Node;
 
 pub(super) fn serve(node: &mut Node, shared: &Server) -> Result<()> {
     let (server, clock) = (shared.clone(), node.clock());

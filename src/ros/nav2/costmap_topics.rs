@@ -14,11 +14,8 @@ use r2r::std_msgs::msg::Header;
 use super::lasers::outline;
 use crate::costmap::{CostView, to_occupancy};
 use crate::map::Window;
-use crate::ros::clock::Clock;
-use crate::ros::convert;
-use crate::ros::distribution::{self, SendUpdate};
-use crate::ros::node::{LATCHED, LIVE, Node, Publisher};
-use crate::ros::tf::Tf;
+use crate::ros::common::{SendUpdate, convert, distribution};
+use crate::ros::runtime::{Clock, LATCHED, LIVE, Node, Publisher, Tf};
 use crate::settings::nav2::Nav2Config;
 
 pub struct CostmapTopics {

@@ -7,17 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use nalgebra::Isometry2;
 use r2r::nav2_msgs::msg::CostmapFilterInfo;
 
-use super::session::Event;
+use super::event::Event;
 use crate::costmap::{KeepoutFilter, LETHAL};
 use crate::map::{Geometry, OccupancyGrid, Pose, Window};
-use crate::ros::map_topic::Map;
-use crate::ros::maps::Maps;
-use crate::ros::node::{self, LATCHED, Node};
-use crate::ros::tf::Tf;
-use crate::ros::worker::Inbox;
+use crate::ros::decisions::{FramedGrid, Maps};
+use crate::ros::runtime::{Inbox, LATCHED, Node, Tf, node};
 use crate::settings::nav2::{KeepoutLayer, Nav2Config};
 
 /// Follows each filter's information to the topic of its mask.
@@ -38,7 +34,7 @@ pub fn subscribe(node: &mut Node, filters: &[KeepoutLayer], worker: &Inbox<Event
                 topic = name;
             }
             for message in masks.iter_mut().flat_map(node::arrived) {
-                match Map::try_from(message) {
+                match FramedGrid::try_from(message) {
                     Ok(mask) => worker.send(Event::Mask(index, mask)),
                     Err(error) => log::error!("Ignoring a keepout mask: {error:#}"),
                 }
@@ -52,7 +48,7 @@ pub fn subscribe(node: &mut Node, filters: &[KeepoutLayer], worker: &Inbox<Event
 #[derive(Default)]
 pub struct Keepouts {
     /// Masks whose frames TF has yet to connect to ours.
-    unplaced: BTreeMap<usize, Map>,
+    unplaced: BTreeMap<usize, FramedGrid>,
     masks: BTreeMap<usize, Arc<OccupancyGrid>>,
     /// What the costmap has.
     applied: Vec<KeepoutFilter>,
@@ -60,7 +56,7 @@ pub struct Keepouts {
 }
 
 impl Keepouts {
-    pub fn receive(&mut self, index: usize, mask: Map) {
+    pub fn receive(&mut self, index: usize, mask: FramedGrid) {
         self.unplaced.insert(index, mask);
     }
 
@@ -78,11 +74,11 @@ impl Keepouts {
         let filters: Vec<_> = masks.filter(|(layer, _)| layer.enabled).map(filter).collect();
 
         let identity = |filter: &KeepoutFilter| (Arc::as_ptr(&filter.mask), filter.ceiling);
-        if maps.current().is_none() || filters.iter().map(identity).eq(self.applied.iter().map(identity)) {
+        if maps.costmap().is_none() || filters.iter().map(identity).eq(self.applied.iter().map(identity)) {
             return Window::default();
         }
         self.applied.clone_from(&filters);
-        maps.change(usize::MAX, |map| map.costmap.set_filters(filters)).unwrap_or_default()
+        maps.change(usize::MAX, |map| map.set_filters(filters)).unwrap_or_default()
     }
 
     /// Nav2 plans without a mask that has not come, and so do we.
@@ -96,9 +92,8 @@ impl Keepouts {
     }
 }
 
-fn place(Map { frame, grid }: &Map, tf: &Tf, global_frame: &str) -> Result<OccupancyGrid> {
+fn place(FramedGrid { frame, grid }: &FramedGrid, tf: &Tf, global_frame: &str) -> Result<OccupancyGrid> {
     let (link, old) = (tf.locate(global_frame, frame, Duration::MAX)?, grid.geometry());
-    let position = Isometry2::new(link.position.coords, link.yaw) * old.origin().position;
-    let origin = Pose { position, yaw: link.yaw + old.origin().yaw };
+    let origin = link.compose(old.origin());
     Ok(OccupancyGrid::new(Geometry::new(old.width(), old.height(), old.resolution(), origin)?, grid.data().to_vec())?)
 }

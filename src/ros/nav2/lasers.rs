@@ -6,18 +6,15 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
-use nalgebra::Isometry2;
 use r2r::QosProfile;
 use r2r::sensor_msgs::msg::LaserScan;
 
 use crate::costmap::{Observation, Scan};
 use crate::map::{Point, Pose, Window};
-use crate::ros::clock::{Clock, nanoseconds};
-use crate::ros::maps::Maps;
-use crate::ros::node::Node;
-use crate::ros::tf::{Tf, frame_name};
-use crate::ros::worker::lock;
-use crate::settings::nav2::{Nav2Config, ScanLayer, Source};
+use crate::ros::decisions::Maps;
+use crate::ros::runtime::{Clock, Node, Tf, frame_name, nanoseconds};
+use crate::settings::nav2::{LaserConfig, Nav2Config, ScanLayer};
+use crate::sync::lock;
 
 /// How many scans of one laser may wait for their transforms, as in Nav2, and how many may persist.
 const QUEUE: usize = 50;
@@ -63,6 +60,8 @@ struct Laser {
 pub struct Lasers {
     /// For each layer, one for each source.
     layers: Vec<Vec<Laser>>,
+    /// For each layer, what it was last told. Telling it again would cost the last search its markers.
+    applied: Vec<Observation>,
     clearings: Vec<Clearing>,
     clock: Clock,
     tf: Tf,
@@ -71,7 +70,7 @@ pub struct Lasers {
 impl Lasers {
     pub fn subscribe(node: &mut Node, layers: &[ScanLayer], tf: Tf) -> Result<Self> {
         let clock = node.clock();
-        let mut listen = |source: &Source| {
+        let mut listen = |source: &LaserConfig| {
             let laser = Laser::default();
             let (heard, clock) = (Arc::clone(&laser.heard), clock.clone());
             node.subscribe(&source.topic, QosProfile::sensor_data(), move |scan| {
@@ -79,9 +78,10 @@ impl Lasers {
             })?;
             Ok(laser)
         };
+        let applied = vec![Observation::default(); layers.len()];
         let layers =
             layers.iter().map(|layer| layer.sources.iter().map(&mut listen).collect()).collect::<Result<_>>()?;
-        Ok(Self { layers, clearings: Vec::new(), clock, tf })
+        Ok(Self { layers, applied, clearings: Vec::new(), clock, tf })
     }
 
     pub fn clear(&mut self, clearing: Clearing) {
@@ -107,14 +107,17 @@ impl Lasers {
     pub fn update(&mut self, maps: &mut Maps, config: &Nav2Config, robot: Option<Pose>, map_changed: bool) -> Window {
         let (clearings, mut changed) = (mem::take(&mut self.clearings), Window::default());
         for (index, (lasers, layer)) in self.layers.iter_mut().zip(&config.layers.scans).enumerate() {
-            let observed = maps.current().map_or(0, |map| map.costmap.observed(index).area());
+            let observed = maps.costmap().map_or(0, |map| map.observed(index).area());
             let ours = clearings.iter().filter(|it| it.layers.is_empty() || it.layers.contains(&layer.name));
             let regions: Vec<_> =
                 ours.map(|it| it.region).chain((!layer.enabled).then_some(Region::Everywhere)).collect();
             if observed > 0 && !regions.is_empty() {
                 let is_forgotten = |point| regions.iter().any(|region| region.contains(point));
-                let window = maps.change(observed, |map| map.costmap.forget(index, is_forgotten));
+                let window = maps.change(observed, |map| map.forget(index, is_forgotten));
                 changed = changed.union(window.unwrap_or_default());
+            }
+            if map_changed || !regions.is_empty() {
+                self.applied[index] = Observation::default();
             }
             if !layer.enabled {
                 continue;
@@ -131,8 +134,10 @@ impl Lasers {
             if let Some(robot) = robot.filter(|_| layer.clears_footprint) {
                 observation.body = outline(config, robot);
             }
-            let window = maps.change(0, |map| map.costmap.observe(index, &observation));
-            changed = changed.union(window.unwrap_or_default());
+            if observation != self.applied[index] {
+                changed = changed.union(maps.change(0, |map| map.observe(index, &observation)).unwrap_or_default());
+                self.applied[index] = observation;
+            }
         }
         changed
     }
@@ -152,7 +157,7 @@ impl Lasers {
 
 impl Laser {
     /// Takes the scans whose transforms have come, and says whether there were any.
-    fn place_scans(&mut self, source: &Source, tf: &Tf, config: &Nav2Config) -> bool {
+    fn place_scans(&mut self, source: &LaserConfig, tf: &Tf, config: &Nav2Config) -> bool {
         let place = |scan: &LaserScan| place(scan, source, tf, &config.global_frame);
         let mut heard = lock(&self.heard);
         let Some(newest) = heard.iter().rposition(|(_, scan)| place(scan).is_ok()) else {
@@ -188,7 +193,7 @@ fn push<T>(scans: &mut VecDeque<T>, scan: T) {
     scans.push_back(scan);
 }
 
-fn place(scan: &LaserScan, source: &Source, tf: &Tf, frame: &str) -> Result<Scan> {
+fn place(scan: &LaserScan, source: &LaserConfig, tf: &Tf, frame: &str) -> Result<Scan> {
     let pose_of = |sensor| tf.lookup(frame, frame_name(sensor), nanoseconds(&scan.header.stamp), Duration::ZERO);
     let pose = pose_of(&scan.header.frame_id)?;
     let sensor = if source.sensor_frame.is_empty() { pose } else { pose_of(&source.sensor_frame)? };
@@ -204,6 +209,5 @@ fn place(scan: &LaserScan, source: &Source, tf: &Tf, frame: &str) -> Result<Scan
 
 /// The padded footprint of a robot at a pose.
 pub fn outline(config: &Nav2Config, robot: Pose) -> Vec<Point> {
-    let placement = Isometry2::new(robot.position.coords, robot.yaw);
-    config.costmap.padded_footprint().corners().iter().map(|corner| placement * corner).collect()
+    config.robot.outline().into_iter().map(|corner| robot.transform(corner)).collect()
 }

@@ -1,12 +1,12 @@
 //! `planner_server`: takes the place of Nav2's, and of the global costmap that it hosts.
 
-mod bond;
 mod costmap_services;
 mod costmap_topics;
+mod event;
 mod keepout;
 mod lasers;
-mod lifecycle;
 mod options;
+mod server;
 mod session;
 mod validity;
 
@@ -17,64 +17,39 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use bond::Bond;
-use lifecycle::State;
+use event::Event;
 use options::Options;
 use r2r::geometry_msgs::msg::Polygon;
-use session::{Event, Session};
+use server::Server;
+use session::Session;
 
-use super::action::Actions;
-use super::map_topic;
-use super::maps::{Maps, SharedMap};
-use super::node::{self, LATCHED, LIVE, Node};
-use super::parameters::{self, Served};
-use super::tf::Tf;
-use super::worker::Inbox;
-use crate::map::Pose;
+use crate::ros::common::{Actions, map_topic};
+use crate::ros::decisions::Maps;
+use crate::ros::runtime::{Bond, LATCHED, LIVE, Node, Served, State, Tf, lifecycle, node, parameters};
 use crate::settings::Value;
-use crate::settings::nav2::{COSTMAP, Nav2Config, SERVER_NODE};
+use crate::settings::nav2::{COSTMAP, SERVER_NODE};
 
 /// Runs the server until it is interrupted.
 pub fn run() -> ExitCode {
     node::run(SERVER_NODE, set_up)
 }
 
-/// What callbacks on the spinning thread work with.
-#[derive(Clone)]
-struct Server {
-    config: Rc<RefCell<Arc<Nav2Config>>>,
-    map: SharedMap,
-    tf: Tf,
-    worker: Inbox<Event>,
-}
-
-impl Server {
-    fn config(&self) -> Arc<Nav2Config> {
-        Arc::clone(&self.config.borrow())
-    }
-}
-
-/// Where the robot is, unless that is older than Nav2 lets a transform or a costmap be.
-fn robot(tf: &Tf, config: &Nav2Config) -> Result<Pose> {
-    let timeout = Duration::from_secs_f64(config.transform_tolerance.max(config.costmap_update_timeout));
-    tf.locate(&config.global_frame, &config.robot_base_frame, timeout)
-}
-
 fn set_up(node: &mut Node) -> Result<()> {
     let options = Options::of(&node.ros)?;
     let maps = Maps::default();
     let map = maps.shared();
-    let config = match options.config().and_then(|config| Ok(map.check(&config.costmap).map(|()| config)?)) {
-        Ok(config) => config,
-        Err(error) => {
-            // The manager must find a node, and hear from it why it cannot be configured.
-            parameters::serve(node, options.clone(), &options.given, |_| Ok(()))?;
-            return lifecycle::serve(node, false, move |state| {
-                ensure!(state != State::Configuring, "{error:#}");
-                Ok(())
-            });
-        }
-    };
+    let config =
+        match options.config().and_then(|config| Ok(map.check(&config.robot, &config.inflation).map(|()| config)?)) {
+            Ok(config) => config,
+            Err(error) => {
+                // The manager must find a node, and hear from it why it cannot be configured.
+                parameters::serve(node, options.clone(), &options.given, |_| Ok(()))?;
+                return lifecycle::serve(node, false, move |state| {
+                    ensure!(state != State::Configuring, "{error:#}");
+                    Ok(())
+                });
+            }
+        };
 
     let tf = Tf::listen(node)?;
     let session = Session::new(node, Arc::clone(&config), maps, tf.clone())?;
@@ -90,7 +65,7 @@ fn set_up(node: &mut Node) -> Result<()> {
     let changed = server.clone();
     let parameters = parameters::serve(node, options.clone(), &options.given, move |options| {
         let config = options.config()?;
-        changed.map.check(&config.costmap)?;
+        changed.map.check(&config.robot, &config.inflation)?;
         changed.worker.send(Event::Config(Arc::clone(&config)));
         changed.config.replace(config);
         Ok(())

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use crate::ros::arguments;
-use crate::ros::parameters::Parameters;
+use crate::ros::runtime::{Parameters, arguments};
 use crate::settings::nav2::{self, COSTMAP, COSTMAP_NODE, Nav2Config};
 use crate::settings::{Descriptor, Value};
 

@@ -1,6 +1,6 @@
 //! The server's worker: keeps the costmap up to date, and answers goals on it.
 
-use std::mem;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,52 +8,20 @@ use anyhow::Result;
 use r2r::nav_msgs::msg as nav;
 
 use super::costmap_topics::CostmapTopics;
+use super::event::Event;
 use super::keepout::Keepouts;
-use super::lasers::{Clearing, Lasers};
-use super::robot;
+use super::lasers::Lasers;
+use super::server::robot;
+use crate::costmap::Costs;
 use crate::map::Window;
-use crate::planner::{Nav2Code, Planner};
-use crate::ros::action::{Job, Query};
-use crate::ros::clock::Clock;
-use crate::ros::map_topic::Map;
-use crate::ros::maps::{MapChange, Maps};
-use crate::ros::node::{LIVE, Node, Publisher};
-use crate::ros::report::{Answer, Refusal, Report};
-use crate::ros::tf::Tf;
-use crate::ros::worker::{self, IDLE_PERIOD, Signals, Worker};
-use crate::ros::{arguments, convert};
+use crate::planner::{Nav2Code, PlanOptions, Planner, RouteMemory};
+use crate::ros::common::{Job, MarkerTopic, PathQuery, convert, tf_refusal};
+use crate::ros::decisions::{Answer, MapChange, Maps, Planned, Refusal, Report};
+use crate::ros::runtime::{Clock, IDLE_PERIOD, LIVE, Node, Publisher, Signals, Tf, Worker, arguments};
 use crate::settings::nav2::Nav2Config;
 
 /// How often a waiting goal looks for the scan or the transform that it needs.
 const RETRY_PERIOD: Duration = Duration::from_millis(5);
-
-pub enum Event {
-    Config(Arc<Nav2Config>),
-    Active(bool),
-    /// Forget what the sensors have seen, and the last route.
-    Reset,
-    Map(MapChange),
-    /// The mask of the keepout filter with this index.
-    Mask(usize, Map),
-    Clear(Clearing),
-    Job(Job),
-}
-
-impl worker::Event for Event {
-    fn supersedes(&self, older: &Self) -> bool {
-        match (self, older) {
-            (Self::Map(new), Self::Map(old)) => new.supersedes(old),
-            (Self::Mask(new, _), Self::Mask(old, _)) => new == old,
-            (Self::Clear(new), Self::Clear(old)) => new == old,
-            (Self::Job(new), Self::Job(old)) => new.supersedes(old),
-            _ => mem::discriminant(self) == mem::discriminant(older),
-        }
-    }
-
-    fn is_request(&self) -> bool {
-        matches!(self, Self::Job(_))
-    }
-}
 
 pub struct Session {
     config: Arc<Nav2Config>,
@@ -66,10 +34,11 @@ pub struct Session {
     keepouts: Keepouts,
     topics: CostmapTopics,
     planner: Planner,
-    /// Whose route the planner remembers.
-    planner_id: String,
+    /// By planner id.
+    memories: HashMap<String, RouteMemory>,
     waiting: Vec<Job>,
     path: Publisher<nav::Path>,
+    markers: MarkerTopic,
     report: Report,
     updated: Instant,
 }
@@ -80,13 +49,14 @@ impl Worker for Session {
     fn receive(&mut self, event: Event) {
         match event {
             Event::Config(config) => {
-                self.maps.configure(&config.costmap);
+                self.maps.configure(&config.robot, &config.inflation);
                 self.config = config;
             }
             Event::Active(active) => self.active = active,
             Event::Reset => {
                 self.lasers.reset();
-                self.planner = Planner::default();
+                self.memories.clear();
+                self.maps.keep(None);
                 self.report.clear();
             }
             Event::Map(change) => self.receive_map(change),
@@ -99,7 +69,12 @@ impl Worker for Session {
     fn work(&mut self, signals: &Signals) -> Duration {
         self.waiting.retain(|job| !job.goal.has_ended());
         if self.waiting.is_empty() {
-            self.report.follow_up(&self.config.global_frame, self.maps.current(), &self.planner, signals);
+            self.markers.follow_up(
+                &mut self.report,
+                &self.maps,
+                &self.clock.header(&self.config.global_frame),
+                signals,
+            );
         }
         let period = Duration::try_from_secs_f64(self.config.update_frequency.recip()).unwrap_or(Duration::MAX);
         let is_due = self.active && self.updated.elapsed() >= period;
@@ -113,8 +88,8 @@ impl Worker for Session {
         if let Some(job) = ready.map(|index| self.waiting.remove(index)) {
             self.serve(job, signals);
         }
-        if let Some(map) = self.maps.current().filter(|_| self.active) {
-            self.topics.publish_costs(map.costmap.view(), &self.config);
+        if let Some(map) = self.maps.costmap().filter(|_| self.active) {
+            self.topics.publish_costs(map.view(), &self.config);
         }
         match self.waiting.as_slice() {
             _ if ready.is_some() => Duration::ZERO,
@@ -127,7 +102,7 @@ impl Worker for Session {
 
 impl Session {
     pub fn new(node: &mut Node, config: Arc<Nav2Config>, mut maps: Maps, tf: Tf) -> Result<Self> {
-        maps.configure(&config.costmap);
+        maps.configure(&config.robot, &config.inflation);
         Ok(Self {
             map_topic: arguments::resolve_topic(&node.ros, &config.layers.map.topic)?,
             active: false,
@@ -136,10 +111,11 @@ impl Session {
             keepouts: Keepouts::default(),
             topics: CostmapTopics::new(node)?,
             planner: Planner::default(),
-            planner_id: String::new(),
+            memories: HashMap::new(),
             waiting: Vec::new(),
             path: node.publisher("plan", LIVE.keep_last(1))?,
-            report: Report::new(node)?,
+            markers: MarkerTopic::new(node)?,
+            report: Report::default(),
             updated: Instant::now(),
             config,
             maps,
@@ -166,15 +142,12 @@ impl Session {
             let zones = self.keepouts.update(&mut self.maps, &self.config, &self.tf, robot);
             changed = [seen, zones].into_iter().fold(changed, Window::union);
         }
-        if !changed.is_empty() {
-            self.report.outdate_search();
-            self.topics.note(changed);
-        }
+        self.topics.note(changed);
     }
 
     /// Why no request can be answered now.
     fn hindrance(&self) -> Option<Refusal> {
-        let no_map = self.maps.current().is_none().then(|| Refusal::no_map(&self.map_topic));
+        let no_map = self.maps.costmap().is_none().then(|| Refusal::no_map(&self.map_topic));
         no_map.or_else(|| {
             self.lasers.overdue(&self.config).map(|cause| Refusal::new("timeout", Nav2Code::Timeout, cause))
         })
@@ -182,44 +155,42 @@ impl Session {
 
     /// Whether a goal lacks something that may yet come within Nav2's timeouts.
     fn should_wait(&self, job: &Job) -> bool {
-        let robot = || robot(&self.tf, &self.config).err().map(|error| Refusal::of_tf(&error));
-        let patience = match self.hindrance().or_else(|| job.query.start.is_none().then(robot)?) {
-            None => 0.0,
-            Some(refusal) if refusal.code == Nav2Code::TfError => self.config.transform_tolerance,
-            Some(_) => self.config.costmap_update_timeout,
-        };
-        job.goal.age().as_secs_f64() < patience
+        let robot = || robot(&self.tf, &self.config).err().map(|error| tf_refusal(&error));
+        let missing = self.hindrance().or_else(|| job.query.start.is_none().then(robot)?);
+        missing.is_some_and(|refusal| job.goal.age().as_secs_f64() < refusal.patience(&self.config))
     }
 
-    fn serve(&mut self, Job { query, goal, .. }: Job, signals: &Signals) {
-        let answer = self.plan(&query, &|| goal.has_ended() || signals.stopping()).unwrap_or_else(Answer::from);
-        if goal.has_ended() {
-            return self.report.outdate_search();
+    fn serve(&mut self, job: Job, signals: &Signals) {
+        let answer = Answer::new(self.plan(&job.query, &|| job.goal.has_ended() || signals.stopping()));
+        if job.goal.has_ended() {
+            return;
         }
         let header = self.clock.header(&self.config.global_frame);
-        goal.answer(header.clone(), &answer);
-        if answer.result.is_ok() && self.path.subscribers() > 0 {
+        job.answer(header.clone(), &answer);
+        if !answer.poses().is_empty() && self.path.subscribers() > 0 {
             self.path.publish(&convert::path_message(header, answer.poses()));
         }
-        self.report.answer(answer);
+        self.report.answer(&answer);
+        self.maps.keep(answer.attempt.ok());
     }
 
-    fn plan(&mut self, query: &Query, cancelled: &dyn Fn() -> bool) -> Result<Answer, Refusal> {
+    fn plan(&mut self, query: &PathQuery, cancelled: &dyn Fn() -> bool) -> Result<Planned, Refusal> {
         self.hindrance().map_or(Ok(()), Err)?;
-        let (config, map) = (&*self.config, self.maps.current().ok_or_else(|| Refusal::no_map(&self.map_topic))?);
-        let robot = || robot(&self.tf, config).map_err(|error| Refusal::of_tf(&error.context("the robot's pose")));
+        let (config, map) = (&*self.config, self.maps.begin_attempt().ok_or_else(|| Refusal::no_map(&self.map_topic))?);
+        let robot = || robot(&self.tf, config).map_err(|error| tf_refusal(&error.context("the robot's pose")));
         let patience = Duration::from_secs_f64(config.transform_tolerance);
         let request = query.request(&self.tf, &config.global_frame, patience, robot)?;
-        let settings = config.planner(&query.planner_id).ok_or_else(|| {
+        let (id, settings) = config.planner(&query.planner_id).ok_or_else(|| {
             let ids: Vec<_> = config.planners.iter().map(|(id, _)| id.as_str()).collect();
             let cause = format!("there is no planner '{}', only {}", query.planner_id, ids.join(", "));
             Refusal::new("invalid_planner", Nav2Code::InvalidPlanner, cause)
         })?;
-        if config.planners.len() > 1 && mem::replace(&mut self.planner_id, query.planner_id.clone()) != query.planner_id
-        {
-            self.planner = Planner::default();
-        }
         self.keepouts.warn_of_missing_masks(&config.layers.keepouts);
-        Ok(Answer::plan(&mut self.planner, map.costmap.view(), &request, settings, cancelled))
+        let memory = Some(self.memories.entry(id.clone()).or_default());
+        Ok(self.planner.with_settings(settings).plan_with(
+            map,
+            &request,
+            PlanOptions { memory, cancelled: Some(cancelled) },
+        ))
     }
 }

@@ -5,10 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus, KeyValue};
 
-use crate::ros::clock::Clock;
-use crate::ros::maps::Maps;
-use crate::ros::node::{LIVE, Node, Publisher};
-use crate::ros::report::Outcome;
+use crate::ros::decisions::{Maps, Outcome};
+use crate::ros::runtime::{Clock, LIVE, Node, Publisher};
 
 const PERIOD: Duration = Duration::from_secs(1);
 
@@ -36,10 +34,10 @@ impl Diagnostics {
         }
         self.due = Instant::now() + PERIOD;
 
-        let (map, mut values) = (maps.current(), Vec::new());
+        let (map, mut values) = (maps.costmap(), Vec::new());
         let mut add = |key: &str, value| values.push(KeyValue { key: key.into(), value });
         if let Some(map) = map {
-            let geometry = map.costmap.geometry();
+            let geometry = map.geometry();
             add("map_size", format!("{} x {}", geometry.width(), geometry.height()));
             add("map_age_s", format!("{:.1}", maps.age().as_secs_f64()));
         }

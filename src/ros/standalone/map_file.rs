@@ -1,19 +1,18 @@
 //! Publishes `map_file` as a map server would. The node then hears it like any other map.
 
 use std::cell::RefCell;
-use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use r2r::nav_msgs::msg as nav;
 
-use super::MAP_TOPIC;
 use super::options::Options;
 use crate::costmap::Costmap;
 use crate::map::OccupancyGrid;
-use crate::ros::clock::Clock;
-use crate::ros::convert;
-use crate::ros::node::{LATCHED, Node};
+use crate::ros::common::convert;
+use crate::ros::runtime::{Clock, LATCHED, Node};
+
+pub const MAP_TOPIC: &str = "map";
 
 pub struct MapFile(Rc<RefCell<State>>);
 
@@ -44,8 +43,9 @@ impl MapFile {
         let state = &mut *self.0.borrow_mut();
         let source = (options.map_file.clone(), options.global_frame.clone());
         if source != state.source && !options.map_file.is_empty() {
-            let grid = OccupancyGrid::load(Path::new(&options.map_file)).context("map_file")?;
-            Costmap::check(&options.settings, grid.geometry()).context("map_file")?;
+            let grid = OccupancyGrid::load(&options.map_file).context("map_file")?;
+            Costmap::check(grid.geometry(), &options.settings.robot, &options.settings.inflation)
+                .context("map_file")?;
             let header = state.clock.header(&options.global_frame);
             state.unsent = Some(convert::grid_message(header, grid.geometry(), grid.data().to_vec()));
         }

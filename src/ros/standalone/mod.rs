@@ -11,18 +11,13 @@ use std::process::ExitCode;
 use anyhow::Result;
 use r2r::geometry_msgs::msg::{PoseStamped, PoseWithCovarianceStamped};
 
-use super::action::Actions;
-use super::maps::Maps;
-use super::node::{self, LATCHED, LIVE, Node};
-use super::worker::Inbox;
-use super::{arguments, map_topic, parameters};
-use map_file::MapFile;
+use crate::ros::common::{Actions, map_topic};
+use crate::ros::decisions::Maps;
+use crate::ros::runtime::{Inbox, LATCHED, LIVE, Node, arguments, node, parameters};
+use map_file::{MAP_TOPIC, MapFile};
 use options::Options;
 use session::{Event, Session};
 
-const MAP_TOPIC: &str = "map";
-
-/// Runs the node until it is interrupted.
 pub fn run() -> ExitCode {
     node::run("astar_planner", set_up)
 }
@@ -38,7 +33,7 @@ fn set_up(node: &mut Node) -> Result<()> {
     let worker = inbox.clone();
     let given = arguments::parameters(&node.ros.namespace()?, &node.ros.name()?)?;
     parameters::serve(node, Options::new(&given)?, &given, move |options: &Options| {
-        map.check(&options.settings)?;
+        map.check(&options.settings.robot, &options.settings.inflation)?;
         map_file.load(options)?;
         worker.send(Event::Options(Box::new(options.clone())));
         Ok(())

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::ros::parameters::Parameters;
-use crate::ros::tf::frame_name;
+use crate::ros::runtime::{Parameters, frame_name};
 use crate::settings::{Descriptor, Settings, Value};
 
 const OWN: [(&str, &str); 3] = [

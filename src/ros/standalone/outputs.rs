@@ -5,11 +5,10 @@ use r2r::geometry_msgs::msg::TransformStamped;
 use r2r::nav_msgs::msg as nav;
 use r2r::tf2_msgs::msg::TFMessage;
 
+use crate::costmap::{Costmap, Costs};
 use crate::map::{Geometry, OccupancyGrid, Pose};
-use crate::ros::clock::Clock;
-use crate::ros::convert;
-use crate::ros::maps::Current;
-use crate::ros::node::{LATCHED, Node, Publisher};
+use crate::ros::common::convert;
+use crate::ros::runtime::{Clock, LATCHED, Node, Publisher};
 
 pub struct Outputs {
     clock: Clock,
@@ -41,15 +40,15 @@ impl Outputs {
         self.path.publish(&convert::path_message(self.clock.header(frame), poses));
     }
 
-    pub fn publish_costmap(&self, map: &Current) {
-        self.costmap.publish(&convert::costmap_message(self.clock.header(&map.frame), map.costmap.view()));
+    pub fn publish_costmap(&self, frame: &str, costmap: &Costmap) {
+        self.costmap.publish(&convert::costmap_message(self.clock.header(frame), costmap.view()));
     }
 
     /// Takes back the path and the costmap.
     pub fn withdraw(&self, frame: &str) {
         self.publish_path(frame, &[]);
         // RViz refuses an empty grid, and would go on showing the old one.
-        if let Ok(speck) = Geometry::new(1, 1, 0.01, Pose::new(0.0, 0.0, 0.0)) {
+        if let Ok(speck) = Geometry::new(1, 1, 0.01, Pose::default()) {
             self.costmap.publish(&convert::grid_message(
                 self.clock.header(frame),
                 &speck,

@@ -24,7 +24,6 @@ const NO_STEP: u8 = Cell::STEPS.len() as u8;
 /// The closing of one cell.
 #[derive(Clone, Copy, Debug)]
 pub struct Expansion {
-    /// The cell.
     pub cell: Cell,
     /// The cost that it was reached at.
     pub g: u32,
@@ -45,9 +44,6 @@ pub struct CellSearch {
 
 impl CellSearch {
     /// Finds a route, the cheapest unless the method has a [caveat](Method::caveat). `astar` runs as `classic`.
-    ///
-    /// # Errors
-    /// If there is none, or the limits end the search.
     pub fn search(
         &mut self,
         costs: CostView,
@@ -147,7 +143,6 @@ impl CellSearch {
         })
     }
 
-    /// Whether the last search expanded a cell.
     #[inline]
     pub fn is_closed(&self, cell: Cell) -> bool {
         self.grid.contains(cell) && self.states[self.grid.index(cell)] & CLOSED != 0
@@ -164,7 +159,6 @@ impl CellSearch {
         Some(Route { cells, cost: cost.try_into().ok()? })
     }
 
-    /// The last search's expansions, in order.
     pub fn expansions(&self) -> &[Expansion] {
         &self.expansions
     }

@@ -17,8 +17,8 @@ pub struct Dive {
 }
 
 impl Dive {
-    /// Counts the expansion of a tile, and goes on or begins anew if it may. `is_level` tells across
-    /// which edges the tile passed on its own key.
+    /// After a tile's expansion, picks the next one of a dive that is under way or due. `is_level` tells
+    /// whether the neighbour across an edge got a key no higher than the tile's.
     #[inline(always)]
     pub fn follow(&mut self, tile: Tile, goal: Tile, neighbours: &[usize; 4], is_level: impl Fn(usize) -> bool) {
         let is_under_way = self.next.take().is_some();

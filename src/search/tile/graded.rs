@@ -16,7 +16,7 @@ pub type Lines<S> = [u32x16<S>; SIDE];
 
 /// What crossing from one line to the next costs, by lane.
 #[derive(Clone, Copy)]
-struct Gap<S: Simd> {
+struct LineSteps<S: Simd> {
     straight: u32x16<S>,
     /// The shares of a diagonal step that the lower and the upper line pay. Either is blocked where
     /// its lane is blocked on any of the two lines, so that no step cuts a corner.
@@ -28,14 +28,17 @@ pub struct Workspace<S: Simd> {
     /// The same costs by row and by column.
     pub lines: [Lines<S>; 2],
     /// After each line. The last is always blocked, since it leads off the tile.
-    gaps: [[Gap<S>; SIDE]; 2],
+    gaps: [[LineSteps<S>; SIDE]; 2],
 }
 
 impl<S: Simd> Workspace<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
         let unreached = u32x16::splat(simd, UNREACHED);
-        Self { lines: [[unreached; SIDE]; 2], gaps: [[Gap { straight: unreached, diagonal: [unreached; 2] }; SIDE]; 2] }
+        Self {
+            lines: [[unreached; SIDE]; 2],
+            gaps: [[LineSteps { straight: unreached, diagonal: [unreached; 2] }; SIDE]; 2],
+        }
     }
 
     /// Begins a tile with the costs along its edges and those of any `sources` in it (column, row, cost).
@@ -131,9 +134,9 @@ impl<S: Simd> Workspace<S> {
         }
         for (gaps, graded) in self.gaps.iter_mut().zip(&graded) {
             let graded = graded.as_chunks().0;
-            let mut lower = Shares::new(simd, steps, &graded[0]);
+            let mut lower = HalfSteps::new(simd, steps, &graded[0]);
             for (gap, line) in gaps.iter_mut().zip(&graded[1..]) {
-                let upper = Shares::new(simd, steps, line);
+                let upper = HalfSteps::new(simd, steps, line);
                 let blocked = lower.blocked | upper.blocked;
                 gap.straight = blocked.select(unreached, lower.straight + upper.straight);
                 gap.diagonal = [blocked.select(unreached, lower.diagonal), blocked.select(unreached, upper.diagonal)];
@@ -144,13 +147,13 @@ impl<S: Simd> Workspace<S> {
 }
 
 /// What the cells of one line add to a step.
-struct Shares<S: Simd> {
+struct HalfSteps<S: Simd> {
     blocked: <u32x16<S> as SimdBase<S>>::Mask,
     straight: u32x16<S>,
     diagonal: u32x16<S>,
 }
 
-impl<S: Simd> Shares<S> {
+impl<S: Simd> HalfSteps<S> {
     #[inline(always)]
     fn new(simd: S, steps: &StepCosts, line: &[u8; SIDE]) -> Self {
         let mut widened = [0; SIDE];
@@ -171,7 +174,7 @@ impl<S: Simd> Shares<S> {
 /// The two directions run side by side to hide each other's latency. What one misses of the other's
 /// gains is a route that turns back. A step along the line beats that, unless it is a zigzag, which the next sweep takes.
 #[inline(always)]
-fn sweep<S: Simd>(simd: S, lines: &mut Lines<S>, gaps: &[Gap<S>; SIDE]) -> bool {
+fn sweep<S: Simd>(simd: S, lines: &mut Lines<S>, gaps: &[LineSteps<S>; SIDE]) -> bool {
     let mut changes = u32x16::splat(simd, 0);
     let (mut rising, mut falling) = (lines[0], lines[LAST]);
     for step in 0..LAST {
@@ -184,7 +187,7 @@ fn sweep<S: Simd>(simd: S, lines: &mut Lines<S>, gaps: &[Gap<S>; SIDE]) -> bool 
 #[inline(always)]
 fn relax<S: Simd>(
     from: u32x16<S>,
-    gap: &Gap<S>,
+    gap: &LineSteps<S>,
     side: usize,
     to: &mut u32x16<S>,
     changes: &mut u32x16<S>,

@@ -63,9 +63,6 @@ impl TileSearch {
     }
 
     /// Finds the cheapest route.
-    ///
-    /// # Errors
-    /// If there is none, or the limits end the search.
     pub fn search(&mut self, costs: CostView, query: &Query, limits: Limits) -> Result<Route, NoRoute> {
         self.run(costs, query, 0, limits)?;
         match &self.ending {
@@ -140,7 +137,6 @@ impl TileSearch {
         goals.retain(|&goal| (so_far.at(goal) < UNREACHED) == keep_reached);
     }
 
-    /// How many tiles the last search touched.
     pub fn tiles_touched(&self) -> usize {
         self.forward.store.tiles().count() + self.probe.store.tiles().count()
     }

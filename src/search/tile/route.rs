@@ -27,7 +27,7 @@ pub fn read_back<S: Simd>(simd: S, workspace: &mut Workspace<S>, wave: &Wave, co
         // The tile that led here seldom leads further, so it is tried last.
         for tile in tiles.filter(move |&tile| Some(tile) != last).chain(last) {
             let Some(common_cost) = store.find(tile).and_then(|slot| store.states[slot].common_cost) else { continue };
-            if let Some(cost) = query.steps.graded(common_cost) {
+            if let Some(cost) = query.steps.graded(common_cost.0) {
                 trail.cross_back(simd, store, tile, cost);
             } else {
                 wave.settle_again(simd, workspace, costs, tile, Some(tip));

@@ -5,7 +5,7 @@
 
 use fearless_simd::{Simd, prelude::*, u8x16, u8x64};
 
-use crate::costmap::{CostView, LETHAL, SQUARE_SIDE, SQUARE_STRIDE};
+use crate::costmap::{CostView, LETHAL, SQUARE_SIDE, SQUARE_STRIDE, SquareCost};
 use crate::map::{Cell, Geometry, Window};
 use crate::search::UNREACHED;
 
@@ -47,7 +47,6 @@ impl Tile {
         self.window().min.offset(if edge < 2 { (along, across) } else { (across, along) })
     }
 
-    /// The tile across an edge.
     #[inline(always)]
     pub const fn across(self, edge: usize) -> Self {
         let (dx, dy) = [(0, -1), (0, 1), (-1, 0), (1, 0)][edge];
@@ -91,8 +90,8 @@ pub struct State {
     pub improved: u8,
     /// Whether it holds a source or the goal. Costs inside it are needed then, so it is never crossed in closed form.
     pub holds_end: bool,
-    /// Once it has been expanded: the cost of all its cells if it is crossed in closed form, or else a lethal one.
-    pub common_cost: Option<u8>,
+    /// Known once it has been expanded.
+    pub common_cost: Option<SquareCost>,
 }
 
 impl State {
@@ -114,7 +113,7 @@ impl Edge {
 pub struct Store {
     columns: i32,
     rows: i32,
-    /// One more than each tile's slot, or 0. A ring of extra tiles gives every real one four neighbours.
+    /// By tile, its slot counted from 1, or 0 if it has none. A ring of extra tiles gives every real one four neighbours.
     slot_of: Vec<u32>,
     /// The slots that tiles have. Those beyond are blank.
     used: usize,

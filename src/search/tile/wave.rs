@@ -10,7 +10,7 @@ use super::graded::Workspace;
 use super::queue::Queue;
 use super::store::{SIDE, State, Store, Tile};
 use super::uniform;
-use crate::costmap::{CostView, LETHAL, MAX_GRADED};
+use crate::costmap::{CostView, MAX_GRADED, SquareCost};
 use crate::map::{Cell, Geometry};
 use crate::search::{Query, Source, UNREACHED};
 
@@ -65,7 +65,7 @@ impl Wave {
             let Some(slot) = next else { return false };
             let state = &mut store.states[slot];
             let State { tile, key, improved, holds_end, .. } = *state;
-            let common_cost = if holds_end { LETHAL } else { costs.common_cost(tile.x, tile.y) };
+            let common_cost = if holds_end { SquareCost::MIXED } else { costs.common_cost(tile.x, tile.y) };
             (state.key, state.improved, state.common_cost) = (u32::MAX, 0, Some(common_cost));
 
             let neighbours = store.touch([tile.across(0), tile.across(1), tile.across(2), tile.across(3)]);
@@ -74,7 +74,7 @@ impl Wave {
             for edge in 0..4 {
                 stored[edge] = u32x16::load_array_ref(simd, &store.edges[places[edge]].0);
             }
-            let settled = if let Some(cost) = query.steps.graded(common_cost) {
+            let settled = if let Some(cost) = query.steps.graded(common_cost.0) {
                 uniform::cross(simd, query.steps.uniform(cost), &stored, improved)
             } else {
                 // The first sweep leads away from an edge that has improved.

@@ -12,19 +12,15 @@ const DEFAULT_PLUGINS: [(&str, &str); 3] =
 
 /// Where a costmap's obstacles come from. Relative topics are in the robot's namespace.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Layers {
-    /// The map.
+pub struct LayerConfig {
     pub map: StaticLayer,
-    /// The obstacle layers.
     pub scans: Vec<ScanLayer>,
-    /// The keepout filters.
     pub keepouts: Vec<KeepoutLayer>,
 }
 
 /// Nav2's `StaticLayer`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StaticLayer {
-    /// The map's topic.
     pub topic: String,
     /// Whether the subscription is transient-local.
     pub latched: bool,
@@ -37,7 +33,6 @@ pub struct StaticLayer {
 pub struct ScanLayer {
     /// Its name among the `plugins`.
     pub name: String,
-    /// Whether it counts.
     pub enabled: bool,
     /// Whether what lies under the robot is cleared.
     pub clears_footprint: bool,
@@ -45,14 +40,12 @@ pub struct ScanLayer {
     pub reveals_unknown: bool,
     /// The heights at which a hit is an obstacle.
     pub heights: RangeInclusive<f64>,
-    /// Its lasers.
-    pub sources: Vec<Source>,
+    pub sources: Vec<LaserConfig>,
 }
 
 /// One laser of an obstacle layer. Lengths are in metres and times in seconds.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Source {
-    /// The topic of its scans.
+pub struct LaserConfig {
     pub topic: String,
     /// The frame that rays start from; empty for the scan's own.
     pub sensor_frame: String,
@@ -75,13 +68,12 @@ pub struct Source {
 pub struct KeepoutLayer {
     /// The topic that names the mask's topic.
     pub info_topic: String,
-    /// Whether it counts.
     pub enabled: bool,
     /// The highest cost of any zone while the robot is in a forbidden one.
     pub escape_cost: Option<u8>,
 }
 
-impl Layers {
+impl LayerConfig {
     /// Reads the layers, and the inflation layer's part of the `settings`.
     pub(super) fn read(reader: &mut Reader, settings: &mut Settings) -> Result<Self, Nav2Error> {
         let (mut layers, mut classes) = (Self::default(), Vec::new());
@@ -101,8 +93,8 @@ impl Layers {
                 _ if !enabled => continue,
                 ("plugins", "StaticLayer") if is_first => layers.map = StaticLayer::read(reader, &section),
                 ("plugins", "InflationLayer") if is_first => {
-                    (settings.inflation_radius, settings.cost_scaling_factor) = (0.55, 10.0);
-                    reader.settings(&section, |name| INFLATION_SETTINGS.contains(&name), settings)?;
+                    (settings.inflation.inflation_radius, settings.inflation.cost_scaling_factor) = (0.55, 10.0);
+                    reader.settings(&section, &INFLATION_SETTINGS, settings)?;
                 }
                 _ => {
                     let which = if is_first { "" } else { "a second " };
@@ -154,7 +146,7 @@ impl ScanLayer {
         for source in reader.value(section, "observation_sources", String::new()).split_whitespace() {
             let section = format!("{section}{source}.");
             match reader.name(&section, "data_type", "LaserScan").as_str() {
-                "LaserScan" => sources.push(Source::read(reader, &section, source)),
+                "LaserScan" => sources.push(LaserConfig::read(reader, &section, source)),
                 other if enabled => reader.object(&format!("{section}data_type"), format!("is {other}, not LaserScan")),
                 _ => {}
             }
@@ -170,7 +162,7 @@ impl ScanLayer {
     }
 }
 
-impl Source {
+impl LaserConfig {
     fn read(reader: &mut Reader, section: &str, name: &str) -> Self {
         let marking =
             reader.amount(section, "obstacle_min_range", 0.0)..=reader.amount(section, "obstacle_max_range", 2.5);

@@ -5,10 +5,10 @@ mod reader;
 
 use std::collections::BTreeMap;
 
-pub use layers::{KeepoutLayer, Layers, ScanLayer, Source, StaticLayer};
+pub use layers::{KeepoutLayer, LaserConfig, LayerConfig, ScanLayer, StaticLayer};
 use reader::Reader;
 
-use super::{Descriptor, Settings, SettingsError, Value};
+use super::{Descriptor, Inflation, Planning, Robot, Settings, SettingsError, Value};
 
 /// The server's node, relative to the robot's namespace.
 pub const SERVER_NODE: &str = "planner_server";
@@ -24,11 +24,6 @@ const COSTMAP_SETTINGS: [&str; 6] =
 const INFLATION_SETTINGS: [&str; 4] =
     ["inflation_radius", "cost_scaling_factor", "inflate_unknown", "inflate_around_unknown"];
 
-/// Whether a setting belongs in a planner's section of a Nav2 file, rather than the costmap's.
-pub fn is_a_planners(name: &str) -> bool {
-    !COSTMAP_SETTINGS.contains(&name) && !INFLATION_SETTINGS.contains(&name)
-}
-
 /// A setting in a Nav2 file has a value that it cannot take.
 #[derive(Debug, thiserror::Error)]
 #[error("{section}{cause}")]
@@ -40,15 +35,12 @@ pub struct Nav2Error {
 /// What the two sections ask for, with Nav2's defaults where they are silent. Times are in seconds.
 #[derive(Clone, Debug)]
 pub struct Nav2Config {
-    /// The robot and the inflation.
-    pub costmap: Settings,
-    /// Each planner's id and settings, which include the costmap's. Never empty.
-    pub planners: Vec<(String, Settings)>,
-    /// Where obstacles come from.
-    pub layers: Layers,
-    /// The frame of the costmap and the paths.
+    pub robot: Robot,
+    pub inflation: Inflation,
+    /// Each planner's id and settings. Never empty.
+    pub planners: Vec<(String, Planning)>,
+    pub layers: LayerConfig,
     pub global_frame: String,
-    /// The robot's frame.
     pub robot_base_frame: String,
     /// How long a request waits for a transform.
     pub transform_tolerance: f64,
@@ -58,7 +50,6 @@ pub struct Nav2Config {
     pub action_server_result_timeout: f64,
     /// The time between heartbeats; 0 for no bond.
     pub bond_heartbeat_period: f64,
-    /// Whether the server activates itself.
     pub autostart_node: bool,
     /// How often a second scans are applied when nobody asks for a plan.
     pub update_frequency: f64,
@@ -87,11 +78,11 @@ impl Nav2Config {
     /// If a value of the planner's [`Settings`] is bad. Any other trouble is among the `objections`.
     pub fn read(given: &BTreeMap<String, Value>) -> Result<Self, Nav2Error> {
         let mut reader = Reader::new(given);
-        let mut costmap =
-            Settings { robot_radius: 0.1, inflation_radius: 0.0, track_unknown_space: false, ..Settings::default() };
-        reader.settings(COSTMAP, |name| COSTMAP_SETTINGS.contains(&name), &mut costmap)?;
-        let layers = Layers::read(&mut reader, &mut costmap)?;
-        let planners = planners(&mut reader, &costmap)?;
+        let inflation = Inflation { inflation_radius: 0.0, track_unknown_space: false, ..Inflation::default() };
+        let mut costmap = Settings { robot: Robot::round(0.1), inflation, ..Settings::default() };
+        reader.settings(COSTMAP, &COSTMAP_SETTINGS, &mut costmap)?;
+        let layers = LayerConfig::read(&mut reader, &mut costmap)?;
+        let planners = planners(&mut reader)?;
 
         reader.require(COSTMAP, "rolling_window", false);
         reader.require(COSTMAP, "trinary_costmap", true);
@@ -101,7 +92,8 @@ impl Nav2Config {
             reader.object(&format!("{COSTMAP}unknown_cost_value"), "must be 255");
         }
         Ok(Self {
-            costmap,
+            robot: costmap.robot,
+            inflation: costmap.inflation,
             planners,
             layers,
             global_frame: reader.name(COSTMAP, "global_frame", "map").trim_start_matches('/').into(),
@@ -120,23 +112,23 @@ impl Nav2Config {
         })
     }
 
-    /// The settings of the planner with this id. As in Nav2, an only planner also answers to no id.
-    pub fn planner(&self, id: &str) -> Option<&Settings> {
+    /// The planner with this id. As in Nav2, an only planner also answers to no id.
+    pub fn planner(&self, id: &str) -> Option<&(String, Planning)> {
         let answers = |name: &str| name == id || (id.is_empty() && self.planners.len() == 1);
-        self.planners.iter().find(|(name, _)| answers(name)).map(|(_, settings)| settings)
+        self.planners.iter().find(|(name, _)| answers(name))
     }
 }
 
-fn planners(reader: &mut Reader, costmap: &Settings) -> Result<Vec<(String, Settings)>, Nav2Error> {
+fn planners(reader: &mut Reader) -> Result<Vec<(String, Planning)>, Nav2Error> {
     let default = || vec!["GridBased".to_owned()];
     let ids = Some(reader.value("", "planner_plugins", default())).filter(|ids| !ids.is_empty());
 
     let read = |id: String| {
-        let (section, mut settings) = (format!("{id}."), costmap.clone());
+        let (section, mut settings) = (format!("{id}."), Settings::default());
         let key = format!("{section}plugin");
         match reader.class(&section, "astar_planner::AStarPlanner").as_str() {
             "AStarPlanner" | "NavfnPlanner" | "ThetaStarPlanner" => {}
-            "SmacPlanner2D" => settings.tolerance = 0.125,
+            "SmacPlanner2D" => settings.planning.tolerance = 0.125,
             class @ ("SmacPlannerHybrid" | "SmacPlannerLattice") => {
                 reader.object(
                     &key,
@@ -145,7 +137,7 @@ fn planners(reader: &mut Reader, costmap: &Settings) -> Result<Vec<(String, Sett
             }
             class => reader.object(&key, format!("is {class}, which this planner is not known to replace")),
         }
-        reader.settings(&section, is_a_planners, &mut settings).map(|()| (id, settings))
+        reader.settings(&section, Planning::NAMES, &mut settings).map(|()| (id, settings.planning))
     };
     ids.unwrap_or_else(default).into_iter().map(read).collect()
 }

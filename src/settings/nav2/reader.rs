@@ -5,8 +5,8 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use super::Nav2Error;
-use crate::settings::field::Field;
-use crate::settings::{Descriptor, Settings, Value, parse};
+use crate::settings::field::{Field, parse};
+use crate::settings::{Descriptor, Settings, Value};
 
 /// Seconds, metres and rates alike.
 const AMOUNTS: RangeInclusive<f64> = 0.0..=1e6;
@@ -26,13 +26,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the `wanted` settings from a section.
-    pub fn settings(
-        &mut self,
-        section: &str,
-        wanted: impl Fn(&str) -> bool,
-        settings: &mut Settings,
-    ) -> Result<(), Nav2Error> {
-        for descriptor in Settings::DESCRIPTORS.iter().filter(|descriptor| wanted(descriptor.name)) {
+    pub fn settings(&mut self, section: &str, wanted: &[&str], settings: &mut Settings) -> Result<(), Nav2Error> {
+        for descriptor in Settings::DESCRIPTORS.iter().filter(|descriptor| wanted.contains(&descriptor.name)) {
             let key = format!("{section}{}", descriptor.name);
             if let Some(value) = self.given.get(&key) {
                 settings.set(descriptor.name, value).map_err(|cause| Nav2Error { section: section.into(), cause })?;

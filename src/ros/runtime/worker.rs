@@ -2,9 +2,11 @@
 
 use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
+
+use crate::sync::lock;
 
 /// How often an idle worker looks at what sends no event: TF, subscriber counts and the time.
 pub const IDLE_PERIOD: Duration = Duration::from_millis(100);
@@ -22,7 +24,6 @@ pub trait Event: Send + 'static {
 
 /// A node's slow half.
 pub trait Worker: Send + 'static {
-    /// Its events.
     type Event: Event;
 
     /// Takes note of an event. All waiting events are received before any work, so work is never
@@ -41,7 +42,6 @@ pub struct Signals {
 }
 
 impl Signals {
-    /// Whether the node is shutting down.
     pub fn stopping(&self) -> bool {
         self.stop.load(Ordering::Relaxed)
     }
@@ -59,7 +59,6 @@ pub struct Inbox<E> {
 }
 
 impl<E: Event> Inbox<E> {
-    /// Queues an event.
     pub fn send(&self, event: E) {
         let mut events = lock(&self.queue.0);
         events.retain(|older| !event.supersedes(older));
@@ -90,11 +89,6 @@ impl<E> Clone for Inbox<E> {
     fn clone(&self) -> Self {
         Self { queue: Arc::clone(&self.queue), signals: Arc::clone(&self.signals) }
     }
-}
-
-/// Locks what both threads use. If one has panicked, the other must still get to shut the node down.
-pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Stops the worker and waits for it when dropped.

@@ -9,23 +9,13 @@ use r2r::QosProfile;
 use r2r::nav_msgs::msg as nav;
 
 use super::convert;
-use super::maps::MapChange;
-use super::node::{LIVE, Node};
-use super::tf::frame_name;
-use crate::map::OccupancyGrid;
+use crate::ros::decisions::{FramedGrid, MapChange};
+use crate::ros::runtime::{LIVE, Node, frame_name};
 
 /// Each update changes other cells, so none may be lost.
 const UPDATE_QUEUE: usize = 100;
 
-/// A valid map and the frame that it lies in.
-pub struct Map {
-    /// The frame of the grid's origin.
-    pub frame: String,
-    /// The cells.
-    pub grid: OccupancyGrid,
-}
-
-impl TryFrom<nav::OccupancyGrid> for Map {
+impl TryFrom<nav::OccupancyGrid> for FramedGrid {
     type Error = anyhow::Error;
 
     fn try_from(message: nav::OccupancyGrid) -> Result<Self> {
@@ -54,7 +44,7 @@ pub fn subscribe(
         node.subscribe(topic, qos.clone(), move |message| listener.borrow_mut().hear(subscription, message))?;
     }
     if updates {
-        let receive = move |update| (listener.borrow().receive)(MapChange::Update(update));
+        let receive = move |update| (listener.borrow().receive)(MapChange::Update(convert::patch(update)));
         node.subscribe(&format!("{topic}_updates"), LIVE.keep_last(UPDATE_QUEUE), receive)?;
     }
     Ok(())
@@ -79,7 +69,7 @@ impl<F: Fn(MapChange)> Listener<F> {
             }
             self.heard_once = Some((subscription, hasher.finish()));
         }
-        let received = Map::try_from(message).map(|map| (self.receive)(MapChange::Replace(map)));
+        let received = FramedGrid::try_from(message).map(|map| (self.receive)(MapChange::Replace(map)));
         let complaint = received.err().map(|error| format!("{error:#}"));
         if let Some(cause) = complaint.as_ref().filter(|_| complaint != self.complaint) {
             log::error!("Ignoring a map: {cause}");

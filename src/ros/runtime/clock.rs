@@ -11,7 +11,6 @@ use r2r::std_msgs::msg::Header;
 pub struct Clock(Arc<Mutex<r2r::Clock>>);
 
 impl Clock {
-    /// The clock of a node.
     pub fn of(node: &r2r::Node) -> Self {
         Self(node.get_ros_clock())
     }
@@ -22,7 +21,6 @@ impl Clock {
         now.unwrap_or_default()
     }
 
-    /// A header stamped now.
     pub fn header(&self, frame: &str) -> Header {
         Header { stamp: r2r::Clock::to_builtin_time(&self.now()), frame_id: frame.into() }
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use r2r::lifecycle_msgs::{msg, srv};
 
-use crate::ros::node::{LIVE, Node};
+use super::node::{LIVE, Node};
 
 /// The primary states, and the ones that a transition passes through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -44,18 +44,15 @@ pub struct Node {
 }
 
 impl Node {
-    /// The node's ROS clock.
     pub fn clock(&self) -> Clock {
         Clock::of(&self.ros)
     }
 
-    /// Advertises a topic.
     pub fn publisher<M: WrappedTypesupport + 'static>(&mut self, topic: &str, qos: QosProfile) -> Result<Publisher<M>> {
         let publisher = self.ros.create_publisher(topic, qos);
         Ok(Publisher(publisher.with_context(|| format!("cannot advertise {topic}"))?))
     }
 
-    /// Calls `receive` with each message on a topic.
     pub fn subscribe<M: WrappedTypesupport + 'static>(
         &mut self,
         topic: &str,
@@ -122,7 +119,6 @@ impl Node {
         })
     }
 
-    /// Runs `task` after each spin.
     pub fn after_spin(&mut self, task: impl FnMut(&mut r2r::Node) + 'static) {
         self.tasks.push(Box::new(task));
     }
@@ -160,14 +156,12 @@ pub fn arrived<S: Stream + Unpin>(stream: &mut S) -> impl Iterator<Item = S::Ite
 pub struct Publisher<M: WrappedTypesupport>(r2r::Publisher<M>);
 
 impl<M: WrappedTypesupport + 'static> Publisher<M> {
-    /// Sends a message.
     pub fn publish(&self, message: &M) {
         if let Err(error) = self.0.publish(message) {
             log::error!("cannot publish a {}: {error}", std::any::type_name::<M>());
         }
     }
 
-    /// How many subscriptions are connected.
     pub fn subscribers(&self) -> usize {
         self.0.get_inter_process_subscription_count().unwrap_or(0)
     }

@@ -8,15 +8,11 @@ use std::time::{Duration, Instant};
 use r2r::action_msgs::msg::{GoalInfo, GoalStatus, GoalStatusArray};
 use r2r::action_msgs::srv::CancelGoal::Response as CancelResponse;
 use r2r::builtin_interfaces::msg::Time;
-use r2r::std_msgs::msg::Header;
 use r2r::unique_identifier_msgs::msg::UUID;
 
-use crate::map::Pose;
-use crate::planner::Nav2Code;
-use crate::ros::clock::nanoseconds;
-use crate::ros::node::Publisher;
-use crate::ros::report::Answer;
-use crate::ros::worker::lock;
+use crate::ros::runtime::clock::nanoseconds;
+use crate::ros::runtime::node::Publisher;
+use crate::sync::lock;
 
 const UNKNOWN: i8 = GoalStatus::STATUS_UNKNOWN as i8;
 const EXECUTING: i8 = GoalStatus::STATUS_EXECUTING as i8;
@@ -24,58 +20,50 @@ const SUCCEEDED: i8 = GoalStatus::STATUS_SUCCEEDED as i8;
 const CANCELED: i8 = GoalStatus::STATUS_CANCELED as i8;
 const ABORTED: i8 = GoalStatus::STATUS_ABORTED as i8;
 
-/// Beyond so many results, or poses in them, the oldest expire early.
+/// Beyond so many results, or such a size of them together, the oldest expire early.
 const MAX_RESULTS: usize = 4096;
-const MAX_POSES: usize = 50_000;
+const MAX_SIZE: usize = 50_000;
 /// The status topic lists the unfinished goals and so many finished ones.
 const LISTED_RESULTS: usize = 16;
 /// How many requests may wait for one goal's result.
 const MAX_LISTENERS: usize = 16;
 
-/// A result, in less memory than its message takes.
-#[derive(Default)]
-pub struct Reply {
-    pub header: Header,
-    pub poses: Vec<Pose>,
-    pub planning_time: Duration,
-    pub code: Option<Nav2Code>,
-    pub message: String,
-}
-
-impl Reply {
-    fn without_path(code: Option<Nav2Code>, message: &str) -> Self {
-        Self { code, message: message.into(), ..Self::default() }
-    }
+/// An action's result, in a form that takes less memory than its message. The default is that of a cancelled goal.
+pub trait Reply: Clone + Default + Send + Sync + 'static {
+    /// What it counts for against the limit on kept results.
+    fn size(&self) -> usize;
+    /// The result of a goal that the server gives up, through a fault or not.
+    fn aborted(cause: &str, is_fault: bool) -> Self;
 }
 
 /// Takes a goal's final status and its result.
-type Listener = Box<dyn FnOnce(i8, &Reply) + Send>;
+type Listener<R> = Box<dyn FnOnce(i8, &R) + Send>;
 
-struct Unfinished {
+struct Unfinished<R> {
     info: GoalInfo,
     ended: Arc<AtomicBool>,
-    listeners: Vec<Listener>,
+    listeners: Vec<Listener<R>>,
 }
 
-struct Finished {
+struct Finished<R> {
     info: GoalInfo,
     status: i8,
-    reply: Arc<Reply>,
+    reply: Arc<R>,
     time: Instant,
 }
 
-struct Ledger {
+struct Ledger<R> {
     open: bool,
     result_life: Duration,
-    unfinished: Vec<Unfinished>,
+    unfinished: Vec<Unfinished<R>>,
     /// The oldest first.
-    finished: VecDeque<Finished>,
-    poses: usize,
+    finished: VecDeque<Finished<R>>,
+    size: usize,
     status: Publisher<GoalStatusArray>,
 }
 
-impl Ledger {
-    fn finished(&self, id: &UUID) -> Option<&Finished> {
+impl<R> Ledger<R> {
+    fn finished(&self, id: &UUID) -> Option<&Finished<R>> {
         self.finished.iter().rfind(|goal| goal.info.goal_id == *id)
     }
 
@@ -86,12 +74,12 @@ impl Ledger {
 
 /// A handle to the goals, for either thread.
 #[derive(Clone)]
-pub struct Goals(Arc<Mutex<Ledger>>);
+pub struct Goals<R>(Arc<Mutex<Ledger<R>>>);
 
-impl Goals {
+impl<R: Reply> Goals<R> {
     pub fn new(status: Publisher<GoalStatusArray>, result_life: Duration) -> Self {
         let (unfinished, finished) = Default::default();
-        Self(Arc::new(Mutex::new(Ledger { open: false, result_life, unfinished, finished, poses: 0, status })))
+        Self(Arc::new(Mutex::new(Ledger { open: false, result_life, unfinished, finished, size: 0, status })))
     }
 
     pub fn set_result_life(&self, life: Duration) {
@@ -101,16 +89,12 @@ impl Goals {
     pub fn set_open(&self, open: bool) {
         lock(&self.0).open = open;
         for info in self.unfinished(|_| !open) {
-            self.end(
-                &info.goal_id,
-                ABORTED,
-                Reply::without_path(Some(Nav2Code::Unknown), "the server was deactivated"),
-            );
+            self.end(&info.goal_id, ABORTED, R::aborted("the server was deactivated", true));
         }
     }
 
     /// Accepts a goal, unless the server is closed or the id is taken.
-    pub fn accept(&self, id: UUID, stamp: Time) -> Option<Goal> {
+    pub fn accept(&self, id: UUID, stamp: Time) -> Option<Goal<R>> {
         let mut ledger = lock(&self.0);
         (ledger.open && ledger.position(&id).is_none() && ledger.finished(&id).is_none()).then(|| {
             let (info, ended) = (GoalInfo { goal_id: id.clone(), stamp }, Arc::default());
@@ -120,7 +104,7 @@ impl Goals {
     }
 
     /// Calls `listener` as soon as the goal has a result.
-    pub fn on_result(&self, id: &UUID, listener: Listener) {
+    pub fn on_result(&self, id: &UUID, listener: Listener<R>) {
         let mut ledger = lock(&self.0);
         if let Some(index) =
             ledger.position(id).filter(|&index| ledger.unfinished[index].listeners.len() < MAX_LISTENERS)
@@ -142,7 +126,7 @@ impl Goals {
             _ => goal.goal_id == wanted.goal_id || nanoseconds(&goal.stamp) <= until,
         };
         let cancelled =
-            |goal: &GoalInfo| self.settle(&goal.goal_id, CANCELED, Reply::default()).map(|tell| (goal.clone(), tell));
+            |goal: &GoalInfo| self.settle(&goal.goal_id, CANCELED, R::default()).map(|tell| (goal.clone(), tell));
         let (goals_canceling, tellers): (Vec<_>, Vec<_>) =
             self.unfinished(is_wanted).iter().filter_map(cancelled).unzip();
         let return_code = match (goals_canceling.is_empty(), has_id) {
@@ -157,16 +141,15 @@ impl Goals {
         }
     }
 
-    /// Drops the results that are too old or too many.
     pub fn expire(&self) {
         let ledger = &mut *lock(&self.0);
         while let Some(oldest) = ledger.finished.front() {
             let is_surplus =
-                ledger.finished.len() > MAX_RESULTS || (ledger.poses > MAX_POSES && ledger.finished.len() > 1);
+                ledger.finished.len() > MAX_RESULTS || (ledger.size > MAX_SIZE && ledger.finished.len() > 1);
             if !is_surplus && oldest.time.elapsed() < ledger.result_life {
                 break;
             }
-            ledger.poses -= oldest.reply.poses.len();
+            ledger.size -= oldest.reply.size();
             ledger.finished.pop_front();
         }
     }
@@ -183,19 +166,19 @@ impl Goals {
         lock(&self.0).unfinished.iter().map(|goal| &goal.info).filter(|info| is_wanted(info)).cloned().collect()
     }
 
-    fn end(&self, id: &UUID, status: i8, reply: Reply) {
+    fn end(&self, id: &UUID, status: i8, reply: R) {
         if let Some(tell) = self.settle(id, status, reply) {
             tell();
         }
     }
 
     /// Gives a goal its result unless it has one, and returns what tells the clients.
-    fn settle(&self, id: &UUID, status: i8, reply: Reply) -> Option<impl FnOnce() + use<'_>> {
+    fn settle(&self, id: &UUID, status: i8, reply: R) -> Option<impl FnOnce() + use<'_, R>> {
         let mut ledger = lock(&self.0);
         let index = ledger.position(id)?;
         let (Unfinished { info, ended, listeners }, reply) = (ledger.unfinished.remove(index), Arc::new(reply));
         ended.store(true, Ordering::Relaxed);
-        ledger.poses += reply.poses.len();
+        ledger.size += reply.size();
         ledger.finished.push_back(Finished { info, status, reply: Arc::clone(&reply), time: Instant::now() });
         Some(move || {
             for listener in listeners {
@@ -207,41 +190,35 @@ impl Goals {
 }
 
 /// The duty to answer a goal. Dropping it aborts the goal, so none is ever lost.
-pub struct Goal {
-    goals: Goals,
+pub struct Goal<R: Reply> {
+    goals: Goals<R>,
     id: UUID,
     ended: Arc<AtomicBool>,
     accepted: Instant,
 }
 
-impl Goal {
+impl<R: Reply> Goal<R> {
     /// Whether it has been cancelled or aborted, so that work on it should stop.
     pub fn has_ended(&self) -> bool {
         self.ended.load(Ordering::Relaxed)
     }
 
-    /// The time since it was accepted.
     pub fn age(&self) -> Duration {
         self.accepted.elapsed()
     }
 
-    /// Sends the result.
-    pub fn answer(self, header: Header, answer: &Answer) {
-        let (status, reply) = match &answer.result {
-            Ok(plan) => (SUCCEEDED, Reply { poses: plan.poses.clone(), ..Reply::default() }),
-            Err(refusal) => (ABORTED, Reply::without_path(Some(refusal.code), &refusal.message)),
-        };
-        self.goals.end(&self.id, status, Reply { header, planning_time: self.age(), ..reply });
+    pub fn finish(self, has_succeeded: bool, reply: R) {
+        self.goals.end(&self.id, if has_succeeded { SUCCEEDED } else { ABORTED }, reply);
     }
 }
 
-impl Drop for Goal {
+impl<R: Reply> Drop for Goal<R> {
     fn drop(&mut self) {
         if !self.has_ended() {
             let reply = if std::thread::panicking() {
-                Reply::without_path(Some(Nav2Code::Unknown), "the planning thread has died")
+                R::aborted("the planning thread has died", true)
             } else {
-                Reply::without_path(None, "a newer goal took this one's place, or the planner is stopping")
+                R::aborted("a newer goal took this one's place, or the planner is stopping", false)
             };
             self.goals.end(&self.id, ABORTED, reply);
         }

@@ -29,9 +29,7 @@ pub trait Parameters: Clone + 'static {
 
     /// Every parameter, with its full name.
     fn descriptors(&self) -> Vec<(String, Descriptor)>;
-    /// A parameter's value.
     fn get(&self, name: &str) -> Option<Value>;
-    /// Changes a parameter, or says why not.
     fn set(&mut self, name: &str, value: &Value) -> Result<()>;
 }
 

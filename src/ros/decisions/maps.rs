@@ -5,30 +5,33 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use r2r::map_msgs::msg::OccupancyGridUpdate;
 
-use super::convert::update_window;
-use super::map_topic::Map;
-use super::tf::frame_name;
-use super::worker::lock;
+use super::answer::Planned;
 use crate::costmap::{Costmap, CostmapError};
 use crate::map::{OccupancyGrid, Window};
-use crate::settings::Settings;
+use crate::settings::{Inflation, Robot};
+use crate::sync::lock;
 
 /// A change to no more cells than this takes a few milliseconds at most.
 const QUICK_CELLS: usize = 250_000;
 
-/// An inflated map.
-#[derive(Clone)]
-pub struct Current {
+/// A valid map and the frame that it lies in.
+pub struct FramedGrid {
     pub frame: String,
-    pub costmap: Costmap,
+    pub grid: OccupancyGrid,
+}
+
+/// New values for a window of the map.
+pub struct Patch {
+    pub frame: String,
+    pub window: Window,
+    pub data: Vec<i8>,
 }
 
 /// News from the map's topics.
 pub enum MapChange {
-    Replace(Map),
-    Update(OccupancyGridUpdate),
+    Replace(FramedGrid),
+    Update(Patch),
 }
 
 impl MapChange {
@@ -36,8 +39,7 @@ impl MapChange {
         match (self, older) {
             (Self::Replace(_), _) => true,
             (Self::Update(new), Self::Update(old)) => {
-                let is_as_sound = new.data.len() == old.data.len() && new.header.frame_id == old.header.frame_id;
-                is_as_sound && update_window(new) == update_window(old)
+                (&new.frame, new.window, new.data.len()) == (&old.frame, old.window, old.data.len())
             }
             (Self::Update(_), Self::Replace(_)) => false,
         }
@@ -46,36 +48,53 @@ impl MapChange {
 
 /// The costmap for the spinning thread, which waits neither for a search nor for a map to inflate.
 #[derive(Clone, Default)]
-pub struct SharedMap(Arc<Mutex<Option<Arc<Current>>>>);
+pub struct SharedMap(Arc<Mutex<Option<Arc<Costmap>>>>);
 
 impl SharedMap {
     /// Looks at the costmap, if there is one.
     pub fn read<T>(&self, look: impl FnOnce(&Costmap) -> T) -> Option<T> {
-        lock(&self.0).as_ref().map(|map| look(&map.costmap))
+        lock(&self.0).as_deref().map(look)
     }
 
     /// Whether settings suit the map in use.
-    pub fn check(&self, settings: &Settings) -> Result<(), CostmapError> {
+    pub fn check(&self, robot: &Robot, inflation: &Inflation) -> Result<(), CostmapError> {
         let geometry = self.read(|costmap| *costmap.geometry());
-        Costmap::check(settings, &geometry.unwrap_or_else(|| *OccupancyGrid::demo().geometry()))
+        Costmap::check(&geometry.unwrap_or_else(|| *OccupancyGrid::demo().geometry()), robot, inflation)
     }
 }
 
 /// Collects changes, so that of several maps only the last is inflated.
 #[derive(Default)]
 pub struct Maps {
-    current: Option<Arc<Current>>,
+    costmap: Option<Arc<Costmap>>,
+    frame: String,
+    /// The last attempt on the costs as they are. It goes before they change, or they would have to be copied.
+    attempt: Option<Planned>,
     shared: SharedMap,
     received: Option<Instant>,
-    settings: Settings,
+    settings: (Robot, Inflation),
     settings_changed: bool,
-    map: Option<Map>,
-    updates: Vec<OccupancyGridUpdate>,
+    map: Option<FramedGrid>,
+    updates: Vec<Patch>,
 }
 
 impl Maps {
-    pub fn current(&self) -> Option<&Current> {
-        self.current.as_deref()
+    pub fn costmap(&self) -> Option<&Costmap> {
+        self.costmap.as_deref()
+    }
+
+    /// The costs for a new attempt, which can reuse the last one's memory.
+    pub fn begin_attempt(&mut self) -> Option<Arc<Costmap>> {
+        self.attempt = None;
+        self.costmap.clone()
+    }
+
+    pub fn keep(&mut self, attempt: Option<Planned>) {
+        self.attempt = attempt;
+    }
+
+    pub const fn attempt(&self) -> Option<&Planned> {
+        self.attempt.as_ref()
     }
 
     pub fn shared(&self) -> SharedMap {
@@ -87,13 +106,17 @@ impl Maps {
         self.received.map_or(Duration::ZERO, |time| time.elapsed())
     }
 
-    /// The frame that the next plan will be in, if there is a map.
-    pub fn frame(&self) -> Option<&str> {
-        self.map.as_ref().map(|map| map.frame.as_str()).or(self.current().map(|map| map.frame.as_str()))
+    pub fn costmap_frame(&self) -> Option<&str> {
+        self.costmap().map(|_| self.frame.as_str())
     }
 
-    pub fn configure(&mut self, settings: &Settings) {
-        self.settings_changed |= mem::replace(&mut self.settings, settings.clone()) != *settings;
+    /// The frame that the next plan will be in, if there is a map.
+    pub fn frame(&self) -> Option<&str> {
+        self.map.as_ref().map(|map| map.frame.as_str()).or(self.costmap_frame())
+    }
+
+    pub fn configure(&mut self, robot: &Robot, inflation: &Inflation) {
+        self.settings_changed |= mem::replace(&mut self.settings, (robot.clone(), inflation.clone())) != self.settings;
     }
 
     pub fn receive(&mut self, change: MapChange) {
@@ -104,7 +127,7 @@ impl Maps {
     }
 
     pub fn clear(&mut self) {
-        (self.current, self.map, *lock(&self.shared.0)) = (None, None, None);
+        (self.costmap, self.attempt, self.map, *lock(&self.shared.0)) = (None, None, None, None);
     }
 
     /// Makes the waiting changes, logs those that are refused, and returns the window of costs that may have changed.
@@ -115,9 +138,8 @@ impl Maps {
             Err(error) => log::error!("Ignoring {what}: {error:#}"),
         };
         if mem::take(&mut self.settings_changed) {
-            let settings = self.settings.clone();
-            let configure =
-                |map: &mut Current| map.costmap.configure(&settings).map(|()| map.costmap.geometry().window());
+            let (robot, inflation) = self.settings.clone();
+            let configure = |map: &mut Costmap| map.configure(&robot, &inflation).map(|()| map.geometry().window());
             if let Some(outcome) = self.change(usize::MAX, configure) {
                 note("the new settings", outcome.map_err(Into::into));
             }
@@ -133,10 +155,10 @@ impl Maps {
 
     /// Makes a change to about so many cells, if there is a map. A large one is made to a copy, and
     /// meanwhile the other thread reads the original.
-    pub fn change<T>(&mut self, cells: usize, change: impl FnOnce(&mut Current) -> T) -> Option<T> {
-        let current = self.current.as_mut()?;
-        let mut held =
-            (cells.min(current.costmap.geometry().window().area()) <= QUICK_CELLS).then(|| lock(&self.shared.0));
+    pub fn change<T>(&mut self, cells: usize, change: impl FnOnce(&mut Costmap) -> T) -> Option<T> {
+        self.attempt = None;
+        let current = self.costmap.as_mut()?;
+        let mut held = (cells.min(current.geometry().window().area()) <= QUICK_CELLS).then(|| lock(&self.shared.0));
         if let Some(shared) = &mut held {
             **shared = None;
         }
@@ -145,31 +167,30 @@ impl Maps {
         Some(outcome)
     }
 
-    fn inflate(&mut self, Map { frame, grid }: Map) -> Result<Window> {
+    fn inflate(&mut self, FramedGrid { frame, grid }: FramedGrid) -> Result<Window> {
         let geometry = *grid.geometry();
         // SLAM sends a new map every few seconds.
-        let level = if self.current.is_some() { log::Level::Debug } else { log::Level::Info };
-        match &self.current {
-            Some(current) if current.frame == frame && *current.costmap.map() == grid => {
+        let level = if self.costmap.is_some() { log::Level::Debug } else { log::Level::Info };
+        let costmap = match self.costmap() {
+            Some(costmap) if self.frame == frame && *costmap.map() == grid => {
                 self.received = Some(Instant::now());
                 return Ok(Window::default());
             }
-            Some(current) => self.current = Some(Arc::new(Current { frame, costmap: current.costmap.with_map(grid)? })),
-            None => self.current = Some(Arc::new(Current { frame, costmap: Costmap::new(grid, &self.settings)? })),
-        }
-        lock(&self.shared.0).clone_from(&self.current);
+            Some(costmap) => costmap.with_map(grid)?,
+            None => Costmap::new(grid, &self.settings.0, &self.settings.1)?,
+        };
+        (self.costmap, self.frame, self.attempt) = (Some(Arc::new(costmap)), frame, None);
+        lock(&self.shared.0).clone_from(&self.costmap);
         self.received = Some(Instant::now());
         let (width, height, resolution) = (geometry.width(), geometry.height(), geometry.resolution() as f32);
         log::log!(level, "The map has {width} x {height} cells of {resolution} m, from {geometry}");
         Ok(geometry.window())
     }
 
-    fn patch(&mut self, update: &OccupancyGridUpdate) -> Result<Window> {
-        let changed = self.change(update.data.len(), |current| {
-            let frame = frame_name(&update.header.frame_id);
-            ensure!(frame == current.frame, "it is in the frame '{frame}', and the map in '{}'", current.frame);
-            Ok(current.costmap.update_map(update_window(update), &update.data)?)
-        });
+    fn patch(&mut self, Patch { frame, window, data }: &Patch) -> Result<Window> {
+        let ours = &self.frame;
+        ensure!(self.costmap.is_none() || frame == ours, "it is in the frame '{frame}', and the map in '{ours}'");
+        let changed = self.change(data.len(), |costmap| costmap.update_map(*window, data));
         let changed = changed.context("no map has arrived yet")??;
         self.received = Some(Instant::now());
         Ok(changed)

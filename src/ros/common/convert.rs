@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use nalgebra::{Isometry3, Quaternion, Translation3, UnitQuaternion, Vector3};
+use anyhow::Result;
 use r2r::geometry_msgs::msg as geometry;
 use r2r::map_msgs::msg::OccupancyGridUpdate;
 use r2r::nav_msgs::msg as nav;
@@ -12,24 +11,9 @@ use r2r::std_msgs::msg::Header;
 
 use crate::costmap::{CostView, to_occupancy};
 use crate::map::{Cell, Geometry, OccupancyGrid, Pose, Window};
+use crate::ros::decisions::Patch;
+use crate::ros::runtime::{flatten, frame_name, isometry};
 
-/// A pose in space. Its quaternion may have any length, and all zeros mean no rotation.
-pub fn isometry(pose: &geometry::Pose) -> Result<Isometry3<f64>> {
-    let (&geometry::Point { x, y, z }, q) = (&pose.position, &pose.orientation);
-    ensure!([x, y, z].iter().all(|value| value.is_finite()), "the position ({x}, {y}, {z}) is not finite");
-    let rotation = Quaternion::new(q.w, q.x, q.y, q.z);
-    ensure!(rotation.norm().is_finite(), "the orientation ({}, {}, {}, {}) is not finite", q.x, q.y, q.z, q.w);
-    let rotation = UnitQuaternion::try_new(rotation, f64::EPSILON).unwrap_or_default();
-    Ok(Isometry3::from_parts(Translation3::new(x, y, z), rotation))
-}
-
-/// A pose as seen from above.
-pub fn flatten(pose: &Isometry3<f64>) -> Pose {
-    let forward = pose.rotation * Vector3::x();
-    Pose::new(pose.translation.x, pose.translation.y, forward.y.atan2(forward.x))
-}
-
-/// A pose on the floor.
 pub fn pose_message(pose: Pose) -> geometry::Pose {
     let (z, w) = (pose.yaw / 2.0).sin_cos();
     geometry::Pose {
@@ -44,22 +28,21 @@ pub fn path_message(header: Header, poses: &[Pose]) -> nav::Path {
     nav::Path { poses: poses.iter().map(stamped).collect(), header }
 }
 
-/// The grid in a map message.
 pub fn grid(message: nav::OccupancyGrid) -> Result<OccupancyGrid> {
     let nav::MapMetaData { width, height, resolution, mut origin, .. } = message.info;
     // Map savers have been known to write NaN as the yaw, and map_server passes it on.
     if origin.orientation.z.is_nan() && origin.orientation.w.is_nan() {
-        origin.orientation = pose_message(Pose::new(0.0, 0.0, 0.0)).orientation;
+        origin.orientation = pose_message(Pose::default()).orientation;
     }
     let origin = flatten(&isometry(&origin).map_err(|error| error.context("origin"))?);
     let geometry = Geometry::new(width as usize, height as usize, resolution.into(), origin)?;
     Ok(OccupancyGrid::new(geometry, message.data)?)
 }
 
-/// The cells that a map update covers.
-pub fn update_window(update: &OccupancyGridUpdate) -> Window {
+pub fn patch(update: OccupancyGridUpdate) -> Patch {
     let side = |cells: u32| cells.try_into().unwrap_or(i32::MAX);
-    Window::new(Cell::new(update.x, update.y), side(update.width), side(update.height))
+    let window = Window::new(Cell::new(update.x, update.y), side(update.width), side(update.height));
+    Patch { frame: frame_name(&update.header.frame_id).into(), window, data: update.data }
 }
 
 /// A map message with one value for each cell of `geometry`.
@@ -99,7 +82,6 @@ pub fn costs_in(costs: CostView, window: Window) -> impl Iterator<Item = u8> {
     window.rows().flat_map(move |y| &costs.costs()[costs.geometry().span(y, window.columns())]).copied()
 }
 
-/// A length of time.
 pub fn duration_message(duration: Duration) -> r2r::builtin_interfaces::msg::Duration {
     r2r::builtin_interfaces::msg::Duration { sec: duration.as_secs() as i32, nanosec: duration.subsec_nanos() }
 }

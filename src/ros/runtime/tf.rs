@@ -5,18 +5,17 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use nalgebra::{Isometry3, Quaternion, Translation3, UnitQuaternion};
-use r2r::geometry_msgs::msg::{PoseStamped, TransformStamped};
+use nalgebra::{Isometry3, Quaternion, Translation3, UnitQuaternion, Vector3};
+use r2r::geometry_msgs::msg::{self as message, PoseStamped, TransformStamped};
 use r2r::tf2_msgs::msg::TFMessage;
 use transforms::errors::RegistryError;
 use transforms::time::{Stamp, Timestamp};
 use transforms::{Registry, Transform, geometry};
 
 use super::clock::{Clock, nanoseconds};
-use super::convert;
 use super::node::{LATCHED, LIVE, Node};
-use super::worker::lock;
 use crate::map::Pose;
+use crate::sync::lock;
 
 const HISTORY: Duration = Duration::from_secs(10);
 const QUEUE: usize = 100;
@@ -24,17 +23,6 @@ const QUEUE: usize = 100;
 const MAX_FRAMES: usize = 10_000;
 /// How far tf2 lets a rotation's squared norm differ from 1.
 const NORM_TOLERANCE: f64 = 0.01;
-
-/// A frame's latest pose is too old to be trusted.
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "TF last placed '{frame}' {age:.1?} ago, and the limit is {limit:?}; is localisation running, and on this node's clock?"
-)]
-pub struct Stale {
-    frame: String,
-    age: Duration,
-    limit: Duration,
-}
 
 /// A handle to the tree. Frames are named without a leading slash.
 #[derive(Clone)]
@@ -49,7 +37,6 @@ struct Tree {
 }
 
 impl Tf {
-    /// Starts listening to `/tf` and `/tf_static`.
     pub fn listen(node: &mut Node) -> Result<Self> {
         let tree = Tree { registry: Registry::with_max_age(HISTORY), links: HashMap::new(), refused: HashSet::new() };
         let tf = Self(Arc::new((Mutex::new(tree), Condvar::new())), node.clock());
@@ -72,14 +59,13 @@ impl Tf {
         Ok(tf)
     }
 
-    /// Whether any transform has named `frame`.
     pub fn knows(&self, frame: &str) -> bool {
         self.tree().links.iter().any(|(child, (parent, _))| child == frame || parent == frame)
     }
 
     /// Where the frame `source` last was in `target`, and when, unless it never moves.
     pub fn latest(&self, target: &str, source: &str) -> Result<(Pose, Option<Duration>)> {
-        let pose = convert::flatten(&self.lookup(target, source, 0, Duration::ZERO)?);
+        let pose = flatten(&self.lookup(target, source, 0, Duration::ZERO)?);
         let time = self.tree().registry.latest_common_time(target, source).ok().and_then(Stamp::at);
         Ok((pose, time.map(|time| Duration::from_nanos(time.as_nanos()))))
     }
@@ -95,10 +81,10 @@ impl Tf {
     /// A pose in the frame `target`, as of its stamp, or the latest transforms if that is zero.
     /// Waits up to `patience` for transforms that are still on their way.
     pub fn transform(&self, pose: &PoseStamped, target: &str, patience: Duration) -> Result<Pose> {
-        let local = convert::isometry(&pose.pose)?;
+        let local = isometry(&pose.pose)?;
         let source = frame_name(&pose.header.frame_id);
         ensure!(!source.is_empty(), "its frame_id is empty, so TF cannot bring it into '{target}'");
-        Ok(convert::flatten(&(self.lookup(target, source, nanoseconds(&pose.header.stamp), patience)? * local)))
+        Ok(flatten(&(self.lookup(target, source, nanoseconds(&pose.header.stamp), patience)? * local)))
     }
 
     /// The frame `source` in `target` at a time in nanoseconds, with 0 for the latest.
@@ -115,6 +101,33 @@ impl Tf {
     fn tree(&self) -> MutexGuard<'_, Tree> {
         lock(&self.0.0)
     }
+}
+
+/// A frame's latest pose is too old to be trusted.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "TF last placed '{frame}' {age:.1?} ago, and the limit is {limit:?}; is localisation running, and on this node's clock?"
+)]
+pub struct Stale {
+    frame: String,
+    age: Duration,
+    limit: Duration,
+}
+
+/// A pose in space. Its quaternion may have any length, and all zeros mean no rotation.
+pub fn isometry(pose: &message::Pose) -> Result<Isometry3<f64>> {
+    let (&message::Point { x, y, z }, q) = (&pose.position, &pose.orientation);
+    ensure!([x, y, z].iter().all(|value| value.is_finite()), "the position ({x}, {y}, {z}) is not finite");
+    let rotation = Quaternion::new(q.w, q.x, q.y, q.z);
+    ensure!(rotation.norm().is_finite(), "the orientation ({}, {}, {}, {}) is not finite", q.x, q.y, q.z, q.w);
+    let rotation = UnitQuaternion::try_new(rotation, f64::EPSILON).unwrap_or_default();
+    Ok(Isometry3::from_parts(Translation3::new(x, y, z), rotation))
+}
+
+/// A pose as seen from above.
+pub fn flatten(pose: &Isometry3<f64>) -> Pose {
+    let forward = pose.rotation * Vector3::x();
+    Pose::new(pose.translation.x, pose.translation.y, forward.y.atan2(forward.x))
 }
 
 /// A frame's name without the leading slash of ROS 1.

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use r2r::bond::msg::Status;
 
-use crate::ros::clock::Clock;
-use crate::ros::node::{LIVE, Node, Publisher};
+use super::clock::Clock;
+use super::node::{LIVE, Node, Publisher};
 
 const TIMEOUT_SECONDS: f32 = 4.0;
 

@@ -2,9 +2,9 @@
 
 use super::raster::{FRACTION_BITS, cell_under, cells_within, fixed};
 use crate::costmap::{CostView, FREE, INSCRIBED, LETHAL, MAX_GRADED, UNKNOWN};
-use crate::map::{Cell, Point, Window};
+use crate::map::{Cell, GridPoint, Window};
 use crate::search::StepCosts;
-use crate::settings::Settings;
+use crate::settings::Planning;
 
 /// Smoothing stays this many cells from blocked ones, so that rounding to metres cannot put it in one.
 const MARGIN: f64 = 1e-6;
@@ -18,7 +18,7 @@ const BLOCKED_EXTRA: f64 = 1.0;
 
 /// Costs, with the settings' view of what is passable and how much a cost weighs.
 #[derive(Clone)]
-pub struct Ground<'a> {
+pub struct CostSurface<'a> {
     pub(super) costs: CostView<'a>,
     steps: StepCosts,
     /// By cost: how much dearer than free floor a unit of travel is.
@@ -27,9 +27,8 @@ pub struct Ground<'a> {
     unknown_crossed: Vec<Window>,
 }
 
-impl<'a> Ground<'a> {
-    /// The ground under valid settings.
-    pub fn new(costs: CostView<'a>, settings: &Settings) -> Self {
+impl<'a> CostSurface<'a> {
+    pub fn new(costs: CostView<'a>, settings: &Planning) -> Self {
         let steps = StepCosts::new(settings);
         let multiplier = settings.cost_travel_multiplier;
         let extra = |cost: u8| f64::from(cost) * (multiplier / f64::from(MAX_GRADED));
@@ -45,10 +44,10 @@ impl<'a> Ground<'a> {
         self.steps.passable(self.costs.cost(cell))
     }
 
-    /// The same ground, on which segments may cross unknown space only about where this route does.
+    /// The same surface, on which segments may cross unknown space only about where this route does.
     ///
     /// Thin walls are often unknown on a map, and a short cut must not go through one that the search went round.
-    pub(super) fn along(&self, route: &[Point]) -> Self {
+    pub(super) fn along(&self, route: &[GridPoint]) -> Self {
         let unknown: Vec<_> =
             (0..route.len()).filter(|&index| self.costs.cost(cell_under(route[index])) == UNKNOWN).collect();
         let leeway = (UNKNOWN_LEEWAY / self.costs.geometry().resolution()) as i32 + 1;
@@ -60,13 +59,13 @@ impl<'a> Ground<'a> {
 
     /// Whether a segment stays off blocked cells, their edges and their corners. Exact, not sampled.
     #[inline]
-    pub(super) fn is_clear(&self, a: Point, b: Point) -> bool {
+    pub(super) fn is_clear(&self, a: GridPoint, b: GridPoint) -> bool {
         self.is_box_clear(a, b) || self.is_clear_by_rows(a, b)
     }
 
-    /// Whether a segment is short, and has nothing forbidden in the box round it. Most are like that.
+    /// The quick test, which most segments pass: a bounding box under 8 cells a side with no forbidden cell in it.
     #[inline]
-    fn is_box_clear(&self, a: Point, b: Point) -> bool {
+    fn is_box_clear(&self, a: GridPoint, b: GridPoint) -> bool {
         const BYTES: u64 = u64::MAX / 255;
         let span = |a: f64, b: f64| {
             let (a, b, margin) = (fixed(a), fixed(b), fixed(2.0 * MARGIN));
@@ -95,7 +94,7 @@ impl<'a> Ground<'a> {
     }
 
     #[inline(never)]
-    fn is_clear_by_rows(&self, a: Point, b: Point) -> bool {
+    fn is_clear_by_rows(&self, a: GridPoint, b: GridPoint) -> bool {
         let is_off_limits =
             |cell| self.costs.cost(cell) == UNKNOWN && !self.unknown_crossed.iter().any(|zone| zone.contains(cell));
         let mut touches_unknown = false;
@@ -109,13 +108,13 @@ impl<'a> Ground<'a> {
     }
 
     /// A point of a passable cell, moved by a hair if it is on the edge of a blocked one.
-    pub(super) fn outside_margin(&self, point: Point) -> Point {
+    pub(super) fn outside_margin(&self, point: GridPoint) -> GridPoint {
         let inside = |value: f64| value.floor() + value.fract().clamp(2.0 * MARGIN, 1.0 - 2.0 * MARGIN);
         if self.is_clear(point, point) { point } else { point.map(inside) }
     }
 
     /// The extra cost of a segment on the map, by sampling. It stops counting once it is over the budget.
-    pub(crate) fn exposure(&self, a: Point, b: Point, budget: f64) -> f64 {
+    pub(crate) fn extra_cost(&self, a: GridPoint, b: GridPoint, budget: f64) -> f64 {
         let length = (b - a).norm();
         let samples = (fixed(length * self.samples_per_cell) >> FRACTION_BITS) + 1;
         let share = (samples as f64).recip();
@@ -138,7 +137,7 @@ impl<'a> Ground<'a> {
 
     /// Whether a point's cell costs nothing extra. Off the map there is nothing to keep away from.
     #[inline]
-    pub(super) fn is_free(&self, point: Point) -> bool {
+    pub(super) fn is_free(&self, point: GridPoint) -> bool {
         let cell = cell_under(point);
         self.extra[usize::from(self.costs.cost(cell))] == 0.0 || !self.costs.geometry().contains(cell)
     }
@@ -146,7 +145,7 @@ impl<'a> Ground<'a> {
     /// The extra cost of a unit of travel at a point, interpolated between cells' centres.
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "three calls side by side share their set-up")]
-    pub(super) fn extra_at(&self, point: Point) -> f64 {
+    pub(super) fn extra_at(&self, point: GridPoint) -> f64 {
         let (costs, width, height) =
             (self.costs.costs(), self.costs.geometry().width(), self.costs.geometry().height());
         let split = |value: f64, cells: usize| {

@@ -5,24 +5,31 @@ use r2r::nav2_msgs::action::{ComputePathThroughPoses as ThroughPoses, ComputePat
 use r2r::nav2_msgs::srv::IsPathValid;
 use r2r::std_msgs::msg::Header;
 
-use super::action::{Action, Query, Reply};
 use super::convert::{duration_message, path_message};
-use super::node::Node;
+use super::query::{PathQuery, PathReply};
 use crate::costmap::CostView;
 use crate::map::Window;
+use crate::ros::runtime::Node;
 
-impl Action for ToPose::Action {
+/// An action that asks for a path.
+pub trait PlanningAction: r2r::WrappedActionTypeSupport + 'static {
+    const NAME: &str;
+    fn query(goal: Self::Goal) -> PathQuery;
+    fn result(reply: &PathReply) -> Self::Result;
+}
+
+impl PlanningAction for ToPose::Action {
     const NAME: &str = "compute_path_to_pose";
 
-    fn query(goal: ToPose::Goal) -> Query {
+    fn query(goal: ToPose::Goal) -> PathQuery {
         #[cfg(not(lyrical))]
         let stops = vec![goal.goal];
         #[cfg(lyrical)]
         let stops = [goal.viapoints, vec![goal.goal]].concat();
-        Query { start: goal.use_start.then_some(goal.start), stops, planner_id: goal.planner_id }
+        PathQuery { start: goal.use_start.then_some(goal.start), stops, planner_id: goal.planner_id }
     }
 
-    fn result(reply: &Reply) -> ToPose::Result {
+    fn result(reply: &PathReply) -> ToPose::Result {
         ToPose::Result {
             path: path_message(reply.header.clone(), &reply.poses),
             planning_time: duration_message(reply.planning_time),
@@ -34,18 +41,18 @@ impl Action for ToPose::Action {
     }
 }
 
-impl Action for ThroughPoses::Action {
+impl PlanningAction for ThroughPoses::Action {
     const NAME: &str = "compute_path_through_poses";
 
-    fn query(goal: ThroughPoses::Goal) -> Query {
+    fn query(goal: ThroughPoses::Goal) -> PathQuery {
         #[cfg(not(lyrical))]
         let stops = goal.goals;
         #[cfg(lyrical)]
         let stops = goal.goals.goals;
-        Query { start: goal.use_start.then_some(goal.start), stops, planner_id: goal.planner_id }
+        PathQuery { start: goal.use_start.then_some(goal.start), stops, planner_id: goal.planner_id }
     }
 
-    fn result(reply: &Reply) -> ThroughPoses::Result {
+    fn result(reply: &PathReply) -> ThroughPoses::Result {
         ThroughPoses::Result {
             path: path_message(reply.header.clone(), &reply.poses),
             planning_time: duration_message(reply.planning_time),
@@ -114,15 +121,14 @@ macro_rules! answer_clearing {
         response
     }};
 }
-pub(super) use answer_clearing;
+pub(crate) use answer_clearing;
 
-/// Publishes a window of the costs.
 pub type SendUpdate = Box<dyn Fn(Header, CostView, Window) + Send>;
 
 /// Advertises updates to the raw costmap, which Humble does not have.
 #[cfg(not(humble))]
 pub fn raw_updates(node: &mut Node, topic: &str) -> Result<Option<SendUpdate>> {
-    let publisher = node.publisher(topic, super::node::LATCHED)?;
+    let publisher = node.publisher(topic, crate::ros::runtime::node::LATCHED)?;
     Ok(Some(Box::new(move |header, costs, window| {
         publisher.publish(&r2r::nav2_msgs::msg::CostmapUpdate {
             header,

@@ -1,0 +1,105 @@
+//! What the nodes decide, without ROS.
+
+use std::time::{Duration, Instant};
+
+use astar_planner::internals::decisions::{
+    Answer, FramedGrid, MapChange, Maps, Mission, Patch, Pinned, Refusal, Report,
+};
+use astar_planner::internals::*;
+
+use crate::support::*;
+
+const SECOND: Duration = Duration::from_secs(1);
+
+fn pinned(x: f64) -> Pinned {
+    Pinned { frame: "map".into(), pose: Pose::new(x, 0.0, 0.0) }
+}
+
+fn under_way(now: Instant) -> Mission {
+    let mut mission = Mission::new(now);
+    mission.end_demo();
+    mission.follow(Some(Pose::default()), now);
+    mission.set_goal(Some(pinned(5.0)), now);
+    assert_eq!([mission.take_due(now), mission.take_due(now)], [Some(pinned(5.0)), None]);
+    mission.destination = Some(Point::new(4.6, 0.0));
+    mission
+}
+
+#[test]
+fn an_early_goal_waits_for_the_demo_and_ends_with_it() {
+    let now = Instant::now();
+    let mut mission = Mission::new(now);
+    mission.set_goal(Some(pinned(5.0)), now);
+    assert!(!mission.begin_demo("map", now + SECOND) && !mission.is_due(now + SECOND));
+    assert!(mission.begin_demo("map", now + 2 * SECOND));
+    assert_eq!(mission.take_due(now + 2 * SECOND), Some(pinned(5.0)));
+    assert!(mission.end_demo() && mission.goal.is_none() && !mission.begin_demo("map", now + 9 * SECOND));
+}
+
+#[test]
+fn a_localiser_gets_a_second_to_act_on_an_estimate() {
+    let now = Instant::now();
+    let mut mission = under_way(now);
+    mission.set_estimate(pinned(1.0), true, now);
+    assert!(mission.estimate.is_none() && !mission.is_due(now) && mission.is_due(now + SECOND));
+}
+
+#[test]
+fn a_robot_that_is_found_again_is_planned_for_and_replaces_the_estimate() {
+    let now = Instant::now();
+    let mut mission = under_way(now);
+    mission.follow(None, now);
+    mission.set_estimate(pinned(1.0), false, now);
+    assert!(mission.take_due(now).is_some() && mission.estimate.is_some());
+    mission.follow(Some(Pose::default()), now);
+    assert!(mission.is_due(now) && mission.estimate.is_none());
+}
+
+#[test]
+fn the_goal_is_dropped_at_the_end_of_the_path() {
+    let now = Instant::now();
+    let mut mission = under_way(now);
+    assert_eq!([4.3, 4.4, 4.5].map(|x| mission.follow(Some(Pose::new(x, 0.0, 0.0)), now)), [false, true, false]);
+    mission.replan_by(now);
+    assert!(!mission.is_due(now));
+}
+
+fn maps_with_a_failed_attempt() -> (Maps, Report) {
+    let (mut maps, mut report) = (Maps::default(), Report::default());
+    maps.receive(MapChange::Replace(FramedGrid { frame: "map".into(), grid: wall() }));
+    maps.apply();
+    let request = Request::new(centre(20, 50), centre(80, 50));
+    let answer = Answer::new(Ok(Planner::default().plan(maps.begin_attempt().unwrap(), &request)));
+    report.answer(&answer);
+    maps.keep(answer.attempt.ok());
+    (maps, report)
+}
+
+#[test]
+fn only_a_change_of_the_costs_outdates_the_last_attempt() {
+    let (mut maps, _) = maps_with_a_failed_attempt();
+    maps.configure(&Robot::default(), &Inflation::default());
+    maps.receive(MapChange::Replace(FramedGrid { frame: "map".into(), grid: wall() }));
+    maps.receive(MapChange::Update(Patch { frame: "odom".into(), window: block(0..=0, 0..=0), data: vec![100] }));
+    assert!(maps.apply().is_empty() && maps.attempt().is_some());
+
+    let before = maps.costmap().unwrap().view().costs().as_ptr();
+    maps.receive(MapChange::Update(Patch { frame: "map".into(), window: block(0..=0, 0..=0), data: vec![100] }));
+    assert!(!maps.apply().is_empty() && maps.attempt().is_none());
+    assert_eq!(maps.costmap().unwrap().view().costs().as_ptr(), before, "the costs were copied");
+}
+
+#[test]
+fn the_explanation_follows_the_answer_once() {
+    let (maps, mut report) = maps_with_a_failed_attempt();
+    let message = |report: &Report| report.outcome.as_ref().unwrap().message.clone();
+    let answer = message(&report);
+    assert_eq!([0; 2].map(|_| report.follow_up(maps.attempt(), &|| false)), [true, false]);
+    assert_eq!(message(&report), answer + ": the goal is sealed in: no gap of any size leads out");
+}
+
+#[test]
+fn a_goal_waits_longer_for_a_late_pose_than_for_an_unknown_frame() {
+    let config = nav2::Nav2Config::read(&std::collections::BTreeMap::new()).unwrap();
+    assert_eq!([true, false].map(|is_stale| Refusal::of_tf("", is_stale).patience(&config).to_string()), ["1", "0.3"]);
+}
