@@ -28,6 +28,8 @@
 
     # Planning.
     tolerance: 0.5                          # how far a goal may move if the robot cannot stand on it
+    reversing: to_leave                     # or never, or anywhere; only for a robot with a footprint
+    reverse_penalty: 2.0                    # how many times dearer a metre backwards is
     route_switch_margin: 0.05               # a replan changes route only for one this much cheaper
     smooth: true                            # false gives the centres of the route's cells
     use_final_approach_orientation: false   # the last pose faces along the path, not as the goal does

@@ -89,7 +89,9 @@ class AStarPlanner : public GlobalPlanner {
 
   bridge::Answer plan_on_costmap(const bridge::Request& request, const bridge::Cancellation& cancellation) {
     // Before locking, because a change of the costmap's parameters takes the two locks in this order.
-    const double inflation = inflation_radius();
+    const auto [inflation, scaling] = inflation_and_scaling();
+    double padding = 0;
+    costmap_->get_parameter("footprint_padding", padding);
     const auto corners = costmap_->getRobotFootprint();
     std::vector<bridge::Point> points;
     for (const auto& corner : corners) points.push_back({corner.x, corner.y});
@@ -98,26 +100,29 @@ class AStarPlanner : public GlobalPlanner {
     const auto grid = costmap_->getCostmap();
     const std::lock_guard lock(*grid->getMutex());
     const Shape shape{grid->getSizeInCellsX(), grid->getSizeInCellsY(), grid->getResolution(), inflation, corners};
-    if (corners != std::get<Corners>(shape_)) RCLCPP_INFO(logger_, "%s", bridge::describe_robot(footprint).c_str());
+    if (corners != std::get<Corners>(shape_)) {
+      RCLCPP_INFO(logger_, "%s", bridge::describe_robot(footprint, padding).c_str());
+    }
     // Until its next update, Nav2's costmap lacks the walls of a first map, and the inflation for a new robot.
     if (std::exchange(shape_, shape) != shape) costmap_->updateMap();
 
     const size_t width = grid->getSizeInCellsX(), height = grid->getSizeInCellsY();
     const bridge::Point origin{grid->getOriginX(), grid->getOriginY()};
-    return planner_->plan(
-        {{grid->getCharMap(), width * height}, width, height, grid->getResolution(), origin, footprint, inflation},
-        request, cancellation);
+    const rust::Slice<const uint8_t> costs(grid->getCharMap(), width * height);
+    return planner_->plan({costs, width, height, grid->getResolution(), origin, footprint, inflation, scaling, padding},
+                          request, cancellation);
   }
 
-  /// How far all obstacles are inflated. Any other layer may add some, which only later layers inflate.
-  double inflation_radius() const {
-    double radius = 0;
+  /// How far all obstacles are inflated, and how. Any other layer may add some, which only later layers inflate.
+  std::pair<double, double> inflation_and_scaling() const {
+    double radius = 0, scaling = 0;
     for (const auto& layer : *costmap_->getLayeredCostmap()->getPlugins()) {
       double own = 0;
       const bool inflates = costmap_->get_parameter(layer->getName() + ".inflation_radius", own);
       radius = inflates ? std::max(radius, layer->isEnabled() ? own : 0) : 0;
+      if (inflates && own == radius) costmap_->get_parameter(layer->getName() + ".cost_scaling_factor", scaling);
     }
-    return radius;
+    return {radius, scaling};
   }
 
   using Corners = std::vector<geometry_msgs::msg::Point>;

@@ -17,12 +17,13 @@
 // The API must be documented, which a build without `internals` checks.
 #![cfg_attr(feature = "internals", allow(missing_docs, clippy::missing_errors_doc))]
 
-mod body;
 #[cfg(feature = "cli")]
 mod cli;
+mod collision;
 mod costmap;
 mod map;
 mod markers;
+mod motion;
 mod path;
 mod planner;
 #[cfg(feature = "pictures")]
@@ -49,7 +50,8 @@ pub use planner::{
 pub use render::Picture;
 pub use search::Trace;
 pub use settings::{
-    Algorithm, Connectivity, Footprint, Heuristic, Inflation, Planning, Robot, Settings, SettingsError, Value,
+    Algorithm, Connectivity, Footprint, Heuristic, Inflation, Planning, Reversing, Robot, Settings, SettingsError,
+    Value,
 };
 
 /// What this package's own nodes, plugin, tests and benchmarks use. It may change in any release.
@@ -58,7 +60,10 @@ pub use settings::{
 pub mod internals {
     #[cfg(feature = "pictures")]
     pub use crate::render::*;
-    pub use crate::{costmap::*, map::*, markers::*, path::*, planner::*, ros::*, search::*, settings::*, sync::*};
+    pub use crate::{
+        collision::*, costmap::*, map::*, markers::*, motion::*, path::*, planner::*, ros::*, search::*, settings::*,
+        sync::*,
+    };
 }
 
 #[cfg(doctest)]

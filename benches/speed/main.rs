@@ -8,6 +8,7 @@ mod hard_cases;
 mod maps;
 mod peer;
 mod plans;
+mod tight;
 
 /// Parts of the names of the tables and rows to run.
 struct Filter(Vec<String>);
@@ -31,6 +32,7 @@ fn main() {
         ("plans", plans::table),
         ("classic", classic::table),
         ("body", body::table),
+        ("tight", tight::table),
         ("hard", hard_cases::table),
     ] {
         if filter.0.first().is_none_or(|wanted| name.contains(wanted)) {

@@ -26,6 +26,13 @@ pub fn recorded_queries(name: &str) -> Option<Vec<[Point; 2]>> {
     Some(table.deserialize().map(|row| ends(row.unwrap())).collect())
 }
 
+/// Trips that start and end within 10 cm of a wall.
+pub fn tight_trips(name: &str, body: &str) -> Option<Vec<Request>> {
+    let mut table = csv::Reader::from_path(shared(&format!("cases/{name}.tight_{body}.csv"))).ok()?;
+    let trip = |[x, y, yaw, to_x, to_y, to_yaw, _]: [f64; 7]| Request::new((x, y, yaw), (to_x, to_y, to_yaw));
+    Some(table.deserialize().map(|row| trip(row.unwrap())).collect())
+}
+
 pub fn random_cell(rng: &mut Rng, geometry: &Geometry) -> Cell {
     Cell::new(rng.i32(geometry.window().columns()), rng.i32(geometry.window().rows()))
 }

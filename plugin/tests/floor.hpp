@@ -47,8 +47,8 @@ struct Floor {
 
   Costmap costmap() const {
     const size_t cells = side;
-    return {{costs.data(), costs.size()},         cells,           cells, CELL, {-1, -2},
-            {footprint.data(), footprint.size()}, inflation_radius};
+    const rust::Slice<const Point> corners(footprint.data(), footprint.size());
+    return {{costs.data(), costs.size()}, cells, cells, CELL, {-1, -2}, corners, inflation_radius, 3.0, 0.01f};
   }
 };
 

@@ -87,7 +87,7 @@ void blocks_what_the_costmap_has_not_inflated() {
 
 void takes_nav2s_polygon_for_a_circle_as_round() {
   const auto describe = [](const std::vector<Point>& corners) {
-    return describe_robot({corners.data(), corners.size()});
+    return describe_robot({corners.data(), corners.size()}, 0.01f);
   };
   CHECK(has(describe(circle(0.22)), "round, with radius 0.220 m and padding 0.010 m"));
   CHECK(has(describe(circle(1.5, 0)), "round, with radius 1.500 m and padding 0.000 m"));

@@ -1,12 +1,16 @@
 //! One request's outcome, as JSON and as text.
 
 use std::io::{self, Write};
+use std::process::ExitCode;
 
 use serde::Serialize;
 
 use crate::costmap::Costs;
 use crate::path;
-use crate::planner::Attempt;
+use crate::planner::{Attempt, Failure};
+
+pub const COULD_NOT_PLAN: u8 = 1;
+pub const BAD_INPUT: u8 = 2;
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -26,6 +30,11 @@ enum Json {
         message: String,
         planning_ms: f64,
     },
+}
+
+pub fn status(attempt: &Attempt<impl Costs>) -> ExitCode {
+    let code = |failure| if failure == Failure::BadInput { BAD_INPUT } else { COULD_NOT_PLAN };
+    attempt.result().map_or_else(|error| code(error.failure).into(), |_| ExitCode::SUCCESS)
 }
 
 pub fn planning_ms(attempt: &Attempt<impl Costs>) -> f64 {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::input::{MapArgs, RequestArgs};
-use super::{COULD_NOT_PLAN, answer, save_png};
+use super::{answer, save_png};
 use crate::planner::Planner;
 use crate::render::{self, Picture};
 use crate::settings::{Algorithm, Planning, Settings};
@@ -63,7 +63,7 @@ impl CompareArgs {
             save_png(render::sheet(&panels), file)?;
         }
         match results.iter().find(|(attempt, _)| attempt.result().is_err()) {
-            Some((failed, _)) => writeln!(out, "{}", answer::text(failed)).map(|()| Ok(COULD_NOT_PLAN.into()))?,
+            Some((failed, _)) => writeln!(out, "{}", answer::text(failed)).map(|()| Ok(answer::status(failed)))?,
             None => Ok(ExitCode::SUCCESS),
         }
     }

@@ -47,7 +47,20 @@ impl RequestArgs {
         let (Some(start), Some(goal)) = (or_demo(self.start, DEMO_START), or_demo(self.goal, DEMO_GOAL)) else {
             bail!("a map file needs both --start and --goal");
         };
-        Ok(Request { start, via: self.via.clone(), goal })
+        let request = Request { start, via: self.via.clone(), goal };
+        warn_of_degrees(std::slice::from_ref(&request));
+        Ok(request)
+    }
+}
+
+/// Says once if any yaw is more than a full turn.
+pub fn warn_of_degrees(requests: &[Request]) {
+    let mut yaws = requests.iter().flat_map(Request::places).filter_map(|(_, stop)| stop.yaw);
+    if let Some(yaw) = yaws.find(|yaw| yaw.abs() > 6.3) {
+        log::warn!(
+            "yaws are radians, and {yaw} is more than a full turn; {yaw} degrees would be {:.3}",
+            yaw.to_radians()
+        );
     }
 }
 

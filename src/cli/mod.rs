@@ -12,6 +12,7 @@ use std::io::{BufWriter, Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use answer::BAD_INPUT;
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use image::{DynamicImage, ImageFormat, ImageResult};
@@ -21,8 +22,6 @@ use crate::costmap::Costs;
 use crate::render;
 use crate::settings::Settings;
 
-const COULD_NOT_PLAN: u8 = 1;
-const BAD_INPUT: u8 = 2;
 const OUTPUT_BUFFER: usize = 1 << 16;
 
 /// Plans paths on occupancy grids, without ROS.

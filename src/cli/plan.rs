@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 
-use super::input::{MapArgs, RequestArgs};
-use super::{COULD_NOT_PLAN, answer, queries, save, save_png};
+use super::input::{MapArgs, RequestArgs, warn_of_degrees};
+use super::{answer, queries, save, save_png};
 use crate::planner::Planner;
 use crate::render::Picture;
 use crate::settings::Settings;
@@ -43,6 +43,7 @@ impl PlanArgs {
 
     fn plan_all(&self, file: &Path, out: &mut impl Write) -> Result<ExitCode> {
         let requests = queries::read(file)?;
+        warn_of_degrees(&requests);
         let (costmap, settings) = self.map.load(Settings::default())?;
         let planner = Planner::new(&settings);
         for request in &requests {
@@ -67,6 +68,6 @@ impl PlanArgs {
         if let Some(file) = &self.animation {
             save(file, |gif| picture().animate(gif))?;
         }
-        Ok(if attempt.result().is_ok() { ExitCode::SUCCESS } else { COULD_NOT_PLAN.into() })
+        Ok(answer::status(&attempt))
     }
 }

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish};
 
-use super::COULD_NOT_PLAN;
+use super::answer::COULD_NOT_PLAN;
 use super::setting_flags::SettingFlags;
 use crate::costmap::Costmap;
 use crate::map::{OccupancyGrid, Scenario};

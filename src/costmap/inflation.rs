@@ -1,10 +1,11 @@
-//! Nav2's inflation formula, on exact distances.
+//! Inflating costs, on exact distances.
 
 use fearless_simd::{Level, dispatch};
 
+use super::curve::CostCurve;
 use super::distance::{DistanceJob, Squared, squared_distances};
 use super::layers::Layers;
-use super::{CostmapError, FREE, INSCRIBED, LETHAL, MAX_GRADED, UNKNOWN};
+use super::{CostmapError, FREE, INSCRIBED, LETHAL, UNKNOWN};
 use crate::map::{Cell, Geometry, Window};
 use crate::settings::{Inflation, Robot};
 
@@ -14,10 +15,11 @@ pub const MAX_REACH: i32 = 1024;
 const CHUNK: usize = 32;
 
 /// The cost of being near a wall.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct InflationTable {
     /// In cells.
     pub reach: i32,
+    pub curve: CostCurve,
     /// By squared distance in cells. It goes on, free, beyond `reach`.
     cost_at: Vec<u8>,
     /// The least cost that replaces an unknown one.
@@ -28,25 +30,19 @@ pub(super) struct InflationTable {
 impl InflationTable {
     pub fn new(robot: &Robot, settings: &Inflation, geometry: &Geometry) -> Result<Self, CostmapError> {
         robot.validate().and(settings.validate())?;
-        let resolution = geometry.resolution();
-        let inscribed = robot.inscribed_radius();
-        let graded_reach = (settings.inflation_radius / resolution).ceil();
-        let diagonal = (geometry.width() as f64).hypot(geometry.height() as f64);
-        let reach = graded_reach.max(inscribed / resolution).min(diagonal).ceil() as i32;
+        let (resolution, diagonal) = (geometry.resolution(), (geometry.width() as f64).hypot(geometry.height() as f64));
+        let curve = CostCurve::new(robot, settings, resolution);
+        let reach = curve.reach().min(diagonal).ceil() as i32;
         if reach > MAX_REACH {
-            return Err(CostmapError::ReachTooFar { radius: settings.inflation_radius.max(inscribed), resolution });
+            return Err(CostmapError::ReachTooFar {
+                radius: settings.inflation_radius.max(robot.inscribed_radius()),
+                resolution,
+            });
         }
-        let cost = |squared: i32| {
-            let cells = f64::from(squared).sqrt();
-            match cells * resolution - inscribed {
-                _ if squared == 0 => LETHAL,
-                ..=0.0 => INSCRIBED,
-                _ if cells > graded_reach => FREE,
-                gap => (f64::from(MAX_GRADED) * (-settings.cost_scaling_factor * gap).exp()) as u8,
-            }
-        };
+        let cost = |squared: i32| curve.at(f64::from(squared).sqrt());
         Ok(Self {
             reach,
+            curve,
             cost_at: (0..=reach * reach).map(cost).chain([FREE; 256]).collect(),
             covers_unknown: if settings.inflate_unknown { 1 } else { INSCRIBED },
             around_unknown: settings.inflate_around_unknown,

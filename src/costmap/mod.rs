@@ -2,6 +2,7 @@
 
 #![expect(clippy::inline_always, reason = "code gets the dispatched vector instructions only if it is inlined")]
 
+mod curve;
 pub(crate) mod distance;
 mod flat;
 mod inflation;
@@ -11,6 +12,7 @@ mod obstacles;
 mod scan;
 mod view;
 
+pub use curve::CostCurve;
 use fearless_simd::Level;
 use flat::FlatSquares;
 pub(crate) use flat::{SQUARE_SIDE, SQUARE_STRIDE, SquareCost};
@@ -137,6 +139,14 @@ impl Costmap {
         Ok(costmap)
     }
 
+    /// The same without its keepout zones, or without inflating unknown space.
+    fn without(&self, keepout: bool, inflated_unknown: bool) -> Option<Self> {
+        let (mut layers, mut inflation) = (self.layers.clone(), self.inflation.clone());
+        layers.filters.retain(|_| !keepout);
+        inflation.inflate_around_unknown &= !inflated_unknown;
+        Self::build(layers, &self.robot, &inflation, self.keepout_mask.clone().filter(|_| !keepout)).ok()
+    }
+
     /// Overwrites part of the map, and returns the window of costs that may have changed.
     ///
     /// # Errors
@@ -177,7 +187,14 @@ impl Costmap {
 
 impl Costs for Costmap {
     fn view(&self) -> CostView<'_> {
-        let Self { robot, layers, costs, flat, .. } = self;
-        CostView { geometry: self.geometry(), costs, robot, layers: Some(layers), flat: Some(flat) }
+        let Self { robot, costs, flat, table, .. } = self;
+        CostView {
+            geometry: self.geometry(),
+            costs,
+            robot,
+            source: Some(self),
+            flat: Some(flat),
+            curve: Some(&table.curve),
+        }
     }
 }

@@ -1,8 +1,7 @@
 //! Costs as the planner reads them.
 
 use super::flat::{self, FlatSquares, SquareCost};
-use super::layers::Layers;
-use super::{LETHAL, UNKNOWN};
+use super::{CostCurve, Costmap, LETHAL, UNKNOWN};
 use crate::map::{Cell, Geometry, GridPoint, Window};
 use crate::settings::Robot;
 
@@ -13,7 +12,8 @@ pub struct CostView<'a> {
     pub(super) costs: &'a [u8],
     pub(super) robot: &'a Robot,
     /// What the costs were made from, if they are ours.
-    pub(super) layers: Option<&'a Layers>,
+    pub(super) source: Option<&'a Costmap>,
+    pub(super) curve: Option<&'a CostCurve>,
     pub(super) flat: Option<&'a FlatSquares>,
 }
 
@@ -56,7 +56,7 @@ impl<'a> CostView<'a> {
     #[track_caller]
     pub fn new(geometry: &'a Geometry, costs: &'a [u8], robot: &'a Robot) -> Self {
         assert_eq!(costs.len(), geometry.window().area(), "one cost for each cell");
-        Self { geometry, costs, robot, layers: None, flat: None }
+        Self { geometry, costs, robot, source: None, curve: None, flat: None }
     }
 
     /// The grid's size and place.
@@ -74,6 +74,32 @@ impl<'a> CostView<'a> {
     #[must_use]
     pub const fn for_robot(self, robot: &'a Robot) -> Self {
         Self { robot, ..self }
+    }
+
+    /// The same, known to have been inflated by this formula.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn with_curve(self, curve: Option<&'a CostCurve>) -> Self {
+        Self { curve, ..self }
+    }
+
+    /// No cell costs less than this gives for its distance from a wall, unless it is unknown or the wall a filter's.
+    pub(crate) const fn curve(&self) -> Option<&'a CostCurve> {
+        self.curve
+    }
+
+    /// Whether any cell may cost more than that.
+    pub(crate) fn may_have_zones(&self) -> bool {
+        self.source.is_none_or(|source| !source.layers.filters.is_empty())
+    }
+
+    pub(crate) fn inflates_unknown(&self) -> bool {
+        self.source.is_some_and(|source| source.inflation.inflate_around_unknown)
+    }
+
+    /// The costs made again without keepout zones or without inflating unknown space, if that is asked and can be done.
+    pub(crate) fn without(&self, keepout: bool, inflated_unknown: bool) -> Option<Costmap> {
+        self.source.filter(|_| keepout || inflated_unknown)?.without(keepout, inflated_unknown)
     }
 
     /// All costs, the origin's row first.
@@ -112,13 +138,13 @@ impl<'a> CostView<'a> {
 
     /// Whether any cell may be in a keepout zone.
     pub fn has_keepout(&self) -> bool {
-        self.layers.is_some_and(|layers| layers.has_keepout() || !layers.filters.is_empty())
+        self.source.is_some_and(|source| source.layers.has_keepout() || !source.layers.filters.is_empty())
     }
 
     /// What is in a cell; a wall off the map.
     pub fn terrain(&self, cell: Cell) -> Terrain {
-        match (self.layers.filter(|_| self.geometry.contains(cell)), self.cost(cell)) {
-            (Some(layers), _) => layers.terrain(cell),
+        match (self.source.filter(|_| self.geometry.contains(cell)), self.cost(cell)) {
+            (Some(source), _) => source.layers.terrain(cell),
             (None, LETHAL) => Terrain::Wall,
             (None, UNKNOWN) => Terrain::Unknown,
             (None, _) => Terrain::Floor,

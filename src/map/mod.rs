@@ -18,7 +18,8 @@ pub use geometry::{Cell, Geometry, MAX_SIDE, Window};
 pub use grid::OccupancyGrid;
 pub use moving_ai::Scenario;
 pub use plane::{
-    bounds, closest_on_segment, deviation_from_chord, distances_along, edges, encloses, squared_distance, turn_between,
+    bounds, closest_on_segment, deviation_from_chord, distances_along, edges, encloses, signed_distance,
+    squared_distance, turn_between,
 };
 pub use units::{GridPoint, GridPose, Point, Pose, Vector};
 

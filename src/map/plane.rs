@@ -44,6 +44,13 @@ pub fn encloses(polygon: &[GridPoint], point: GridPoint) -> bool {
     edges(polygon).filter(crosses).count() % 2 == 1
 }
 
+/// From a point to a polygon's outline. Negative inside.
+#[inline]
+pub fn signed_distance(polygon: &[GridPoint], point: GridPoint) -> f64 {
+    let squared = edges(polygon).map(|(a, b)| squared_distance(point, a, b)).fold(f64::INFINITY, f64::min);
+    if encloses(polygon, point) { -squared.sqrt() } else { squared.sqrt() }
+}
+
 /// The shorter turn from one heading to another, in radians.
 #[inline]
 pub fn turn_between(from: f64, to: f64) -> f64 {

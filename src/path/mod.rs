@@ -17,10 +17,9 @@ pub use measures::{MAX_CLEARANCE, clearance, grid_length, length};
 pub(crate) use raster::cell_under;
 pub use raster::cells_along;
 pub use resample::resample;
-pub(crate) use straighten::furthest;
-pub use surface::CostSurface;
+pub use surface::{CostSurface, Fits};
 
-use crate::map::{Geometry, GridPoint, GridPose, Vector};
+use crate::map::{Cell, Geometry, GridPoint, GridPose, Vector};
 
 /// The greatest distance between the poses of a smoothed path, in metres.
 pub const POSE_SPACING: f64 = 0.05;
@@ -34,14 +33,43 @@ pub fn pose_spacing(geometry: &Geometry) -> f64 {
     POSE_SPACING * (1.0 - 1e-9) / geometry.resolution()
 }
 
+/// A route's cells between exact ends. An end's own cell is left out if the body `fits` the way past its centre.
+pub fn polyline(
+    start: GridPoint,
+    route: &[Cell],
+    goal: GridPoint,
+    fits: impl Fn(GridPoint, GridPoint) -> bool,
+) -> Vec<GridPoint> {
+    let mut points: Vec<_> = [start].into_iter().chain(route.iter().map(|cell| cell.centre())).chain([goal]).collect();
+    if fits(points[points.len() - 3], goal) {
+        points.remove(points.len() - 2);
+    }
+    if points.len() > 2 && fits(start, points[2]) {
+        points.remove(1);
+    }
+    points.dedup_by(|next, kept| (*next - *kept).amax() < SAME_POINT);
+    points
+}
+
+/// Poses that drive straight along a polyline, and turn on the spot at its corners.
+pub fn turning_at_corners(points: &[GridPoint]) -> Vec<GridPose> {
+    let run = |pair: &[GridPoint]| {
+        let yaw = (pair[1].y - pair[0].y).atan2(pair[1].x - pair[0].x);
+        [pair[0], pair[1]].map(|position| GridPose { position, yaw })
+    };
+    let mut poses: Vec<_> = points.windows(2).flat_map(run).collect();
+    poses.dedup();
+    poses
+}
+
 /// Smooths a route that has a point in each of its cells and touches no blocked one.
 /// The ends stay, and the points come evenly spaced.
-pub fn smooth(surface: &CostSurface, route: &[GridPoint]) -> Vec<GridPoint> {
+pub fn smooth(surface: &CostSurface, route: &[GridPoint], fits: Fits) -> Vec<GridPoint> {
     let [first, .., last] = *route else { return route.to_vec() };
     let surface = &surface.along(route);
 
     // Costs nearly always keep a path off walls, so checking every stage is left for a second try.
-    let is_clear = |a, b| surface.is_clear(a, b);
+    let is_clear = |a, b| surface.is_clear(a, b, fits);
     let mut points = smooth_where(surface, route, |_, _| true);
     if !points.windows(2).all(|pair| is_clear(pair[0], pair[1])) {
         points = smooth_where(surface, route, is_clear);

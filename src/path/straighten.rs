@@ -38,7 +38,7 @@ pub fn straighten(
 }
 
 /// A far index up to `last` that `holds`, or else `good`, by doubling and then halving.
-pub fn furthest(mut good: usize, last: usize, holds: impl Fn(usize) -> bool) -> usize {
+fn furthest(mut good: usize, last: usize, holds: impl Fn(usize) -> bool) -> usize {
     let (mut bad, mut stride) = (last + 1, 1);
     while good + 1 < bad {
         let next = if bad > last { (good + stride).min(last) } else { good.midpoint(bad) };

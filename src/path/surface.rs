@@ -2,12 +2,14 @@
 
 use super::raster::{FRACTION_BITS, cell_under, cells_within, fixed};
 use crate::costmap::{CostView, FREE, INSCRIBED, LETHAL, MAX_GRADED, UNKNOWN};
-use crate::map::{Cell, GridPoint, Window};
+use crate::map::{Cell, GridPoint, GridPose, Window};
 use crate::search::StepCosts;
 use crate::settings::Planning;
 
 /// Smoothing stays this many cells from blocked ones, so that rounding to metres cannot put it in one.
 const MARGIN: f64 = 1e-6;
+/// A point this near to a cell, along both axes, is past the centres of its neighbours.
+const TO_CENTRES: f64 = 0.5 - 1e-4;
 /// Metres between the samples of a segment's cost.
 const SAMPLE_SPACING: f64 = 0.1;
 
@@ -15,6 +17,9 @@ const SAMPLE_SPACING: f64 = 0.1;
 const UNKNOWN_LEEWAY: f64 = 0.25;
 /// What a blocked cell weighs beyond the dearest passable one. It pushes paths away even where costs are ignored.
 const BLOCKED_EXTRA: f64 = 1.0;
+
+/// Whether the robot's body fits along a segment.
+pub type Fits<'a> = &'a dyn Fn(GridPoint, GridPoint) -> bool;
 
 /// Costs, with the settings' view of what is passable and how much a cost weighs.
 #[derive(Clone)]
@@ -57,18 +62,45 @@ impl<'a> CostSurface<'a> {
         Self { unknown_crossed, ..*self }
     }
 
+    /// How many times dearer than free floor it is to move at a point.
+    #[inline]
+    pub fn weight(&self, point: GridPoint) -> f64 {
+        1.0 + f64::from(self.extra[usize::from(self.costs.cost(cell_under(point)))])
+    }
+
+    /// The cost of a path in cells of free travel, counted as a route's is.
+    pub fn cost_along(&self, poses: &[GridPose]) -> f64 {
+        let weight =
+            |pose: &GridPose| self.weight(pose.position).min(1.0 + f64::from(self.extra[usize::from(MAX_GRADED)]));
+        poses
+            .windows(2)
+            .map(|pair| (pair[1].position - pair[0].position).norm() * weight(&pair[0]).midpoint(weight(&pair[1])))
+            .sum()
+    }
+
+    /// Whether a segment keeps between the centres of passable cells. It is then as far from walls as they are.
+    pub fn is_between_centres(&self, a: GridPoint, b: GridPoint) -> bool {
+        cells_within(a, b, TO_CENTRES).all(|cell| self.is_passable(cell) || !self.costs.geometry().contains(cell))
+    }
+
     /// Whether a segment stays off blocked cells, their edges and their corners. Exact, not sampled.
     #[inline]
-    pub(super) fn is_clear(&self, a: GridPoint, b: GridPoint) -> bool {
-        self.is_box_clear(a, b) || self.is_clear_by_rows(a, b)
+    pub(super) fn is_passable_along(&self, a: GridPoint, b: GridPoint) -> bool {
+        self.is_box_clear(a, b, 2.0 * MARGIN) || self.is_clear_by_rows(a, b)
+    }
+
+    /// The same, and the body `fits` along it. That is asked only of a segment that passes close by a blocked cell.
+    #[inline]
+    pub(super) fn is_clear(&self, a: GridPoint, b: GridPoint, fits: Fits) -> bool {
+        self.is_box_clear(a, b, TO_CENTRES) || (self.is_passable_along(a, b) && fits(a, b))
     }
 
     /// The quick test, which most segments pass: a bounding box under 8 cells a side with no forbidden cell in it.
     #[inline]
-    fn is_box_clear(&self, a: GridPoint, b: GridPoint) -> bool {
+    fn is_box_clear(&self, a: GridPoint, b: GridPoint, margin: f64) -> bool {
         const BYTES: u64 = u64::MAX / 255;
         let span = |a: f64, b: f64| {
-            let (a, b, margin) = (fixed(a), fixed(b), fixed(2.0 * MARGIN));
+            let (a, b, margin) = (fixed(a), fixed(b), fixed(margin));
             (((a.min(b) - margin) >> FRACTION_BITS) as usize, ((a.max(b) + margin) >> FRACTION_BITS) as usize)
         };
         let ((left, right), (low, high)) = (span(a.x, b.x), span(a.y, b.y));
@@ -110,11 +142,11 @@ impl<'a> CostSurface<'a> {
     /// A point of a passable cell, moved by a hair if it is on the edge of a blocked one.
     pub(super) fn outside_margin(&self, point: GridPoint) -> GridPoint {
         let inside = |value: f64| value.floor() + value.fract().clamp(2.0 * MARGIN, 1.0 - 2.0 * MARGIN);
-        if self.is_clear(point, point) { point } else { point.map(inside) }
+        if self.is_passable_along(point, point) { point } else { point.map(inside) }
     }
 
     /// The extra cost of a segment on the map, by sampling. It stops counting once it is over the budget.
-    pub(crate) fn extra_cost(&self, a: GridPoint, b: GridPoint, budget: f64) -> f64 {
+    pub(super) fn extra_cost(&self, a: GridPoint, b: GridPoint, budget: f64) -> f64 {
         let length = (b - a).norm();
         let samples = (fixed(length * self.samples_per_cell) >> FRACTION_BITS) + 1;
         let share = (samples as f64).recip();

@@ -3,13 +3,15 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::explain::{Explanation, Impasse};
+use super::diagnose;
+use super::explain::Explanation;
+use super::leg::Impasse;
 use super::outcome::{Plan, PlanError};
 use super::request::Request;
-use super::scratch::Lease;
-use crate::body;
+use super::scratch::{LastSearch, Lease};
+use super::shown;
 use crate::costmap::{CostView, Costs};
-use crate::map::Point;
+use crate::map::{Point, Pose};
 use crate::search::Trace;
 use crate::settings::Planning;
 
@@ -24,7 +26,7 @@ pub struct Attempt<C> {
     pub(super) settings: Planning,
     pub(super) result: Result<Plan, PlanError>,
     pub(super) planning_time: Duration,
-    pub(super) impasse: Option<Impasse>,
+    pub(super) impasse: Option<Box<Impasse>>,
     pub(super) explanation: OnceLock<Explanation>,
     pub(super) lease: Lease,
 }
@@ -62,7 +64,7 @@ impl<C: Costs> Attempt<C> {
 
     /// The same, but it gives up once `cancelled` says yes.
     pub fn explain_unless(&self, cancelled: &dyn Fn() -> bool) -> Option<Explanation> {
-        let work_out = || self.impasse.as_ref()?.explain(self.costs(), &self.settings, cancelled);
+        let work_out = || diagnose::explain(self.impasse.as_ref()?, self.costs(), &self.settings, cancelled);
         self.explanation.get().copied().or_else(|| work_out().map(|why| *self.explanation.get_or_init(|| why)))
     }
 
@@ -84,22 +86,32 @@ impl<C: Costs> Attempt<C> {
     /// The last search's open and closed cells when it had got this far: 1 for its end, less for a replay.
     pub fn trace(&self, progress: f64) -> Trace {
         let scratch = &self.lease.scratch;
-        if scratch.has_searched { scratch.route_search.trace(self.costs(), progress) } else { Trace::default() }
+        match (scratch.last_search, &scratch.poses) {
+            (Some(LastSearch::Poses), Some(searches)) => {
+                shown::pose_search(self.costs(), searches, self.poses(), progress)
+            }
+            (Some(_), _) => scratch.route_search.trace(self.costs(), progress),
+            (None, _) => Trace::default(),
+        }
     }
 
-    /// The outlines of a polygon robot where its path is near walls, or where it was stuck.
+    fn poses(&self) -> &[Pose] {
+        self.result().map_or(&[], |plan| &plan.poses)
+    }
+
+    /// The outlines of a polygon robot where its path is near walls or, once that is explained, where it is stuck.
     pub fn outlines(&self) -> Vec<Vec<Point>> {
-        let poses = match (&self.result, &self.impasse) {
-            (Ok(plan), _) => plan.poses.as_slice(),
-            (_, Some(Impasse::Body(pose))) => std::slice::from_ref(pose),
-            _ => &[],
-        };
-        body::tight_spots(self.costs(), &self.settings, poses)
+        let stuck = self.explanation.get().and_then(Explanation::pose);
+        shown::outlines(self.costs(), &self.settings, if stuck.is_some() { stuck.as_slice() } else { self.poses() })
     }
 
     /// How many tiles the last `astar` search touched: a measure of its work that does not depend on the machine.
     pub fn tiles_touched(&self) -> usize {
-        if self.lease.scratch.has_searched { self.lease.scratch.route_search.tiles_touched() } else { 0 }
+        let scratch = &self.lease.scratch;
+        match (scratch.last_search, &scratch.poses) {
+            (Some(LastSearch::Poses), Some(searches)) => searches.guide.tiles_touched(),
+            (last, _) => last.map_or(0, |_| scratch.route_search.tiles_touched()),
+        }
     }
 
     /// The same attempt, on a copy of its costs that outlives them.

@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 
 use super::outcome::{Failure, Obstruction, Place, PlanError};
-use super::scratch::Scratch;
-use crate::body::End;
+use super::scratch::{LastSearch, Scratch};
+use crate::collision::{Body, Frame, Sweep};
 use crate::costmap::{CostView, LETHAL, Terrain};
-use crate::map::Cell;
+use crate::map::{Cell, GridPoint};
+use crate::motion::turn_step;
 use crate::path::CostSurface;
 use crate::search::{FREE_STEP, Limits, Method, NoRoute, Query, Route, Source, StepCosts, UNREACHED};
 use crate::settings::Planning;
@@ -17,6 +18,7 @@ pub(super) struct Context<'a> {
     pub steps: StepCosts,
     pub method: Method,
     pub surface: CostSurface<'a>,
+    pub body: Body<'a>,
     pub limits: Limits<'a>,
     pub scratch: &'a RefCell<Scratch>,
 }
@@ -29,37 +31,64 @@ impl<'a> Context<'a> {
         cancelled: &'a dyn Fn() -> bool,
     ) -> Result<Self, PlanError> {
         settings.validate().and(costs.robot().validate()).map_err(|error| Failure::BadInput.because(error))?;
-        let (steps, method, surface) =
-            (StepCosts::new(settings), Method::new(settings), CostSurface::new(costs, settings));
-        let limits = Limits::within(settings.max_planning_time, cancelled);
-        Ok(Self { costs, settings, steps, method, surface, limits, scratch })
+        Ok(Self::within(costs, settings, scratch, Limits::within(settings.max_planning_time, cancelled)))
     }
 
-    pub fn search(&self, sources: &[Source], goal: Cell) -> Result<Route, NoRoute> {
-        let (query, scratch) =
-            (Query { steps: self.steps, sources: sources.to_vec(), goal }, &mut *self.scratch.borrow_mut());
-        scratch.has_searched = true;
+    /// For trying other costs or valid settings, by the same deadline.
+    pub fn with<'b>(&'b self, costs: CostView<'b>, settings: &'b Planning) -> Context<'b> {
+        Context::within(costs, settings, self.scratch, self.limits)
+    }
+
+    fn within(costs: CostView<'a>, settings: &'a Planning, scratch: &'a RefCell<Scratch>, limits: Limits<'a>) -> Self {
+        let (steps, method, surface) =
+            (StepCosts::new(settings), Method::new(settings), CostSurface::new(costs, settings));
+        Self { costs, settings, steps, method, surface, body: Body::new(costs, settings), limits, scratch }
+    }
+
+    /// Whether a round robot may follow a segment between passable cells: where a route could be, or where it does not hit.
+    pub fn circle_fits(&self, a: GridPoint, b: GridPoint, spare: f64) -> bool {
+        self.surface.is_between_centres(a, b) || self.body.keeps(&Sweep::segment(a, b), self.body.hit + spare)
+    }
+
+    pub fn search(&self, steps: StepCosts, sources: &[Source], goal: Cell) -> Result<Route, NoRoute> {
+        let (query, scratch) = (Query { steps, sources: sources.to_vec(), goal }, &mut *self.scratch.borrow_mut());
+        scratch.last_search = Some(LastSearch::Cells);
         scratch.route_search.search(self.costs, &query, &self.method, self.limits)
     }
 }
 
 /// One of a request's stops, in cells.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct GridStop {
     pub place: Place,
-    pub end: End,
+    pub position: GridPoint,
+    pub yaw: Option<f64>,
 }
 
 impl GridStop {
+    /// The pose here or, without a heading, one for each that the search over poses uses.
+    pub fn headings(self) -> impl Iterator<Item = Frame> {
+        let count = if self.yaw.is_some() { 1 } else { 24 };
+        (0..count).map(move |step| Frame::new(self.position, self.yaw.unwrap_or(f64::from(step) * turn_step(0))))
+    }
+
+    pub fn fits_nowhere(&self, context: &Context) -> PlanError {
+        let (stop, tolerance) = (self.blocked(context), context.settings.tolerance);
+        Failure::GoalOccupied
+            .because(format!("{stop}, and the robot fits nowhere within the tolerance of {tolerance} m"))
+    }
+
     pub fn describe(&self, context: &Context) -> String {
-        format!("{} {}", self.place, context.costs.geometry().to_world(self.end.position))
+        format!("{} {}", self.place, context.costs.geometry().to_world(self.position))
     }
 
     /// Why the robot cannot stand here, given that it cannot.
     pub fn obstruction(&self, context: &Context) -> Obstruction {
-        let cell = Cell::containing(self.end.position);
+        let cell = Cell::containing(self.position);
         match context.costs.terrain(cell) {
-            _ if context.surface.is_passable(cell) => Obstruction::TooTight,
+            _ if context.surface.is_passable(cell) && context.costs.robot().footprint.is_some() => {
+                Obstruction::TooTight
+            }
             Terrain::Unknown if !context.settings.allow_unknown || context.costs.cost(cell) == LETHAL => {
                 Obstruction::Unknown
             }

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{BinaryHeap, HashMap};
 
 use super::context::Context;
+use crate::collision::Sweep;
 use crate::costmap::distance::squared_distances_to;
 use crate::costmap::{CostView, LETHAL, MAX_REACH, Terrain};
 use crate::map::{Cell, GridPoint, Window};
@@ -15,10 +16,14 @@ use crate::search::{FREE_STEP, Source};
 const LEAST_REACH: f64 = 0.5;
 /// How many times dearer than the dearest floor a step of the way out is, which keeps it short.
 const WEIGHT: f64 = 10.0;
+/// How much deeper than before a way out of a hit may get, in metres. It is laid out in steps of a few centimetres.
+pub(super) const WOBBLE: f64 = 0.025;
 
 /// All ways out of a blocked cell that never lose clearance. Such a way cannot cross a wall.
 pub(super) struct Escape {
     start: GridPoint,
+    /// What the body keeps to walls all the way: no hit or, if it starts in one, about that depth.
+    margin: f64,
     clearance: ClearanceMap,
     came_from: HashMap<Cell, Cell>,
     /// The passable cells where the ways end, the nearest first.
@@ -36,7 +41,10 @@ impl Escape {
         let geometry = context.costs.geometry();
         let reach = Self::reach(context.costs);
         let clearance = ClearanceMap::around(context.costs, Cell::containing(start), reach);
-        let mut escape = Self { start, clearance, came_from: HashMap::new(), exits: Vec::new() };
+        let (body, free) = (&context.body, context.body.hit + context.body.slack);
+        let gap = body.gap(&Sweep::segment(start, start), free);
+        let margin = if gap < free { gap - WOBBLE / geometry.resolution() } else { free };
+        let mut escape = Self { start, margin, clearance, came_from: HashMap::new(), exits: Vec::new() };
         escape.spread(context, reach / geometry.resolution());
         escape
     }
@@ -47,6 +55,10 @@ impl Escape {
         let mut queue = BinaryHeap::from([Reverse((0, first, first))]);
         while let Some(Reverse((cost, cell, from))) = queue.pop() {
             let Entry::Vacant(unvisited) = self.came_from.entry(cell) else { continue };
+            let point = |cell: Cell| if cell == first { self.start } else { cell.centre() };
+            if !context.body.keeps(&Sweep::segment(point(from), point(cell)), self.margin) {
+                continue;
+            }
             unvisited.insert(from);
             if context.surface.is_passable(cell) {
                 self.exits.push(Source { cell, cost });
@@ -82,7 +94,9 @@ impl Escape {
         let mut direct: Vec<_> = cells_along(self.start, exit.centre()).collect();
         let direction = exit.centre() - self.start;
         direct.sort_by(|a, b| a.centre().coords.dot(&direction).total_cmp(&b.centre().coords.dot(&direction)));
-        if direct.windows(2).all(|pair| self.may_step(context, pair[0], pair[1])) {
+        if direct.windows(2).all(|pair| self.may_step(context, pair[0], pair[1]))
+            && context.body.keeps(&Sweep::segment(self.start, exit.centre()), self.margin)
+        {
             return vec![self.start, exit.centre()];
         }
         let back = |&cell: &Cell| Some(self.came_from[&cell]).filter(|&from| from != cell);

@@ -1,19 +1,24 @@
 //! From a request to a plan or a named failure. Every interface calls this.
 
+mod approach;
 mod attempt;
+mod circle;
 mod context;
+mod diagnose;
 mod escape;
 mod explain;
 mod leg;
 mod nav2_codes;
 mod outcome;
+mod polygon;
 mod request;
 mod scratch;
+mod shown;
+mod stand_ins;
 mod steadiness;
 mod tolerance;
 mod tour;
 mod validity;
-mod whole_body;
 mod widest;
 
 use std::cell::RefCell;
@@ -82,11 +87,10 @@ impl Planner {
         Attempt { costs, request, settings, result, planning_time, impasse, explanation, lease }
     }
 
-    /// The indices of the poses that are off the map or in collision, or that cannot be reached from the pose before.
+    /// The indices of the poses that are off the map or hit a wall, or that cannot be reached from the pose before.
     ///
-    /// A polygon collides when it covers the centre of a wall's cell.
-    /// Unknown cells count as free, as in Nav2. A path may begin in collision if it leads out as an escape does:
-    /// soon, without losing clearance and without stepping onto a wall.
+    /// A round robot must also keep out of blocked cells, of which unknown ones are none, as in Nav2. A path may begin
+    /// in a wall if it leads out as an escape does: soon, and without going deeper.
     pub fn invalid_poses(&self, costs: impl Costs, poses: &[Pose]) -> Vec<usize> {
         validity::invalid_poses(costs.view(), poses, &self.settings)
     }

@@ -73,8 +73,15 @@ pub enum Note {
     },
     /// The path crosses this many metres of unknown space.
     CrossesUnknown(f64),
-    /// The robot drives this many metres backwards, to leave a place where it cannot turn round.
+    /// The robot drives this many metres backwards.
     Reverses(f64),
+    /// The body comes nearer to a wall than its padding, for want of room.
+    Grazes {
+        /// The first place where it does.
+        at: Point,
+        /// How many such places there are.
+        places: usize,
+    },
     /// A replan kept its route although another is cheaper, by this fraction.
     KeptRoute(f64),
     /// The search does not guarantee the cheapest route, for this reason.
@@ -91,7 +98,9 @@ impl fmt::Display for Note {
                 write!(f, "{place} is {from}; moved it {distance:.2} m to {to}")
             }
             Self::MayNotBeCheapest(reason) => write!(f, "the route may not be the cheapest: {reason}"),
-            Self::Reverses(length) => write!(f, "the robot cannot turn round, so it drives {length:.2} m backwards"),
+            Self::Reverses(length) => write!(f, "the robot drives {length:.2} m backwards"),
+            Self::Grazes { at, places: 1 } => write!(f, "the robot grazes a wall at {at}"),
+            Self::Grazes { at, places } => write!(f, "the robot grazes a wall at {places} places, first at {at}"),
             Self::CrossesUnknown(length) => write!(f, "the path crosses {length:.2} m of unknown space"),
             Self::KeptRoute(saving) => write!(f, "kept the previous route; another is {:.1} % cheaper", 100.0 * saving),
         }
@@ -105,6 +114,8 @@ pub enum Obstruction {
     InflatedZone,
     /// Its polygon does not fit at that heading, or cannot be driven there.
     TooTight,
+    /// Its polygon fits, but could get there only by a long detour.
+    Detour,
     /// It may not enter unknown space.
     Unknown,
     /// A keepout zone.
@@ -118,6 +129,7 @@ impl fmt::Display for Obstruction {
         f.write_str(match self {
             Self::InflatedZone => "in the inflated zone, too near an obstacle",
             Self::TooTight => "too tight for the robot's body at that heading",
+            Self::Detour => "a long detour away for the robot's body at that heading",
             Self::Unknown => "in unknown space",
             Self::Keepout => "in a keepout zone",
             Self::Wall => "on an obstacle",

@@ -2,16 +2,22 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::body::Kernel;
-use crate::search::{AnySearch, TileSearch};
+use crate::motion::Searches;
+use crate::search::AnySearch;
 use crate::sync::lock;
 
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     pub route_search: AnySearch,
-    /// Whether this request got as far as a search.
-    pub has_searched: bool,
-    pub body: Option<Box<(Kernel, TileSearch)>>,
+    pub poses: Option<Box<Searches>>,
+    /// Which of them this request has used last.
+    pub last_search: Option<LastSearch>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum LastSearch {
+    Cells,
+    Poses,
 }
 
 /// Scratch memory that goes back where it came from when dropped. While it is out, others start afresh.
@@ -23,7 +29,7 @@ pub(super) struct Lease {
 
 impl Lease {
     pub fn new(home: &Arc<Mutex<Scratch>>) -> Self {
-        Self { scratch: Scratch { has_searched: false, ..std::mem::take(&mut lock(home)) }, home: Arc::clone(home) }
+        Self { scratch: Scratch { last_search: None, ..std::mem::take(&mut lock(home)) }, home: Arc::clone(home) }
     }
 }
 

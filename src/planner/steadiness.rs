@@ -78,7 +78,7 @@ pub(super) fn resume(context: &Context, old: &OldRoute, sources: &[Source]) -> O
     let (cells, old_costs): (Vec<_>, Vec<_>) = old.ahead(geometry, sources[0].cell)?.into_iter().unzip();
     let cost_of = |cells: &[Cell]| u32::try_from(context.steps.route_cost(context.costs, cells)?).ok();
     let rest = cost_of(&cells).filter(|_| context.surface.is_passable(cells[0]))?;
-    let mut route = context.search(sources, cells[0]).ok()?;
+    let mut route = context.search(context.steps, sources, cells[0]).ok()?;
     route.cost = route.cost.checked_add(rest)?;
 
     // Brushing past a new obstacle adds little to a long route, so the margin applies there by itself.
@@ -88,7 +88,8 @@ pub(super) fn resume(context: &Context, old: &OldRoute, sources: &[Source]) -> O
     let mut done = 0;
     for stretch in dearer.chunk_by(|a, b| b - a <= 2 * reach) {
         let (from, to) = (stretch[0].saturating_sub(reach), (stretch[stretch.len() - 1] + reach).min(cells.len() - 1));
-        let (detour, present) = (context.search(&[cells[from].into()], cells[to]).ok()?, cost_of(&cells[from..=to])?);
+        let (detour, present) =
+            (context.search(context.steps, &[cells[from].into()], cells[to]).ok()?, cost_of(&cells[from..=to])?);
         if saving(present, detour.cost) >= context.settings.route_switch_margin {
             route.cells.extend(cells[done + 1..from + 1].iter().chain(&detour.cells[1..]));
             route.cost -= present - detour.cost;

@@ -1,23 +1,22 @@
 //! Planning a request's legs in turn, and joining them into one plan.
 
 use super::context::{Context, GridStop};
-use super::leg::{self, Failed, Leg};
+use super::leg::{Failed, Leg, check_length};
 use super::outcome::{Failure, Note, Place, Plan};
 use super::request::{Request, Stop};
 use super::steadiness::RouteMemory;
-use super::whole_body;
-use crate::body::{Body, End};
+use super::{circle, polygon};
+use crate::collision::Body;
 use crate::costmap::{CostView, MAX_REACH, UNKNOWN};
 use crate::map::{Geometry, GridPoint, GridPose, Point, Pose};
 use crate::path;
-use crate::search::FREE_STEP;
 use crate::settings::{Algorithm, Planning};
 
 pub(super) fn plan(context: &Context, request: &Request, memory: Option<&mut RouteMemory>) -> Result<Plan, Failed> {
     let (costs, settings, geometry) = (context.costs, context.settings, context.costs.geometry());
     request.check(geometry)?;
-    let body = Body::new(costs, settings).map(Body::for_planning);
-    if let Some(reach) = body.as_ref().map(Body::reach).filter(|&reach| reach > f64::from(MAX_REACH)) {
+    let reach = context.body.reach() + context.body.padding;
+    if reach > f64::from(MAX_REACH) && costs.robot().footprint.is_some() {
         let cause = format!("the footprint reaches {reach:.0} cells from its origin; the limit is {MAX_REACH}");
         return Err(Failure::BadInput.because(cause).into());
     }
@@ -26,36 +25,54 @@ pub(super) fn plan(context: &Context, request: &Request, memory: Option<&mut Rou
 
     let on_grid = |(place, Stop { position, yaw })| {
         let yaw = yaw.filter(|_| place == Place::Start || !settings.use_final_approach_orientation);
-        GridStop {
-            place,
-            end: End { position: geometry.to_grid(position), yaw: yaw.map(|yaw| geometry.yaw_to_grid(yaw)) },
-        }
+        GridStop { place, position: geometry.to_grid(position), yaw: yaw.map(|yaw| geometry.yaw_to_grid(yaw)) }
     };
     let stops: Vec<_> = request.places().map(on_grid).collect();
-    let (mut poses, mut notes, mut cost, mut cells) = (Vec::<GridPose>::new(), Vec::new(), 0.0, 0);
+    let (mut poses, mut notes, mut cost, mut length) = (Vec::<GridPose>::new(), Vec::new(), 0.0, 0.0);
     for pair in stops.windows(2) {
-        let (from, to) = (GridStop { end: poses.pop().map_or(pair[0].end, End::from), ..pair[0] }, pair[1]);
-        let old_route = memory.as_mut().and_then(|memory| memory.recall(geometry, from.end.position, to.end.position));
-        let leg: Leg = match &body {
-            Some(body) => whole_body::for_polygon(context, body, [from, to], old_route.as_ref())?,
-            None => leg::for_circle(context, [from, to], old_route.as_ref())?,
-        };
-        if let Some(memory) = &mut memory {
-            memory.remember(costs, to.end.position, &leg.route);
+        let from = poses.pop().map_or(pair[0], |at| GridStop { position: at.position, yaw: Some(at.yaw), ..pair[0] });
+        let leg = plan_leg(context, [from, pair[1]], memory.as_deref_mut())?;
+        cost += leg.cost;
+        if stops.len() > 2 {
+            length += path::grid_length(&leg.poses);
+            check_length(context, length)?;
         }
-        (cost, cells) = (cost + f64::from(leg.route.cost), cells + leg.route.cells.len() - 1);
-        leg::check_length(cells as f64 * geometry.resolution())?;
         poses.extend(leg.poses);
         notes.extend(leg.notes);
     }
 
-    if let Some(body) = &body {
-        whole_body::drop_implied_turns(body, &mut poses);
+    if costs.robot().footprint.is_some() {
+        drop_implied_turns(&context.body, &mut poses);
     }
     notes.extend(context.method.caveat().map(Note::MayNotBeCheapest));
     notes.extend(Some(unknown_length(costs, &poses)).filter(|&metres| metres > 0.0).map(Note::CrossesUnknown));
-    let grid_cost = cost / f64::from(FREE_STEP) * geometry.resolution();
+    let grid_cost = cost * geometry.resolution();
     Ok(Plan { poses: to_world(geometry, &poses, request, settings), grid_cost, notes })
+}
+
+pub(super) fn plan_leg(
+    context: &Context,
+    stops: [GridStop; 2],
+    memory: Option<&mut RouteMemory>,
+) -> Result<Leg, Failed> {
+    match &context.costs.robot().footprint {
+        Some(footprint) => polygon::plan(context, footprint, stops),
+        None => circle::plan(context, stops, memory),
+    }
+}
+
+/// Drops the turns on the spot at a path's ends that a controller makes unasked, where no wall is near.
+fn drop_implied_turns(body: &Body, poses: &mut Vec<GridPose>) {
+    let is_idle_turn = |a: GridPose, b: GridPose| {
+        (a.position - b.position).amax() < path::SAME_POINT && body.is_in_the_open(a.position)
+    };
+    while matches!(poses[..], [first, second, ..] if is_idle_turn(first, second)) {
+        poses.remove(0);
+    }
+    while matches!(poses[..], [.., before, arrival, last] if is_idle_turn(arrival, last) && body.is_in_the_open(before.position))
+    {
+        poses.remove(poses.len() - 2);
+    }
 }
 
 /// From cells to the map's frame. The ends get the request's own numbers, free of any rounding on the way.

@@ -1,36 +1,33 @@
 //! Whether a path can still be driven.
 
-use super::escape::{ClearanceMap, Escape};
-use crate::body::Body;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use super::context::Context;
+use super::escape::{ClearanceMap, Escape, WOBBLE};
+use crate::collision::{Body, Sweep};
 use crate::costmap::{CostView, INSCRIBED, LETHAL};
-use crate::map::{Cell, Geometry, GridPoint, Pose};
+use crate::map::{Cell, GridPose, Pose};
+use crate::motion::LONGEST_ESCAPE;
 use crate::path::cells_along;
-use crate::search::StepCosts;
 use crate::settings::Planning;
 
 pub(super) fn invalid_poses(costs: CostView, poses: &[Pose], settings: &Planning) -> Vec<usize> {
-    let geometry = costs.geometry();
-    if let Some(body) = Body::new(costs, settings) {
-        return invalid_for_body(&body, geometry, poses);
-    }
-    let on_map = |pose: &Pose| geometry.cell_at(pose.position).map(|_| geometry.to_grid(pose.position));
-    let points: Vec<_> = poses.iter().map(on_map).collect();
-    let is_valid = |index: usize| match (points[index.saturating_sub(1)], points[index]) {
-        (Some(from), Some(to)) => !cells_along(from, to).any(|cell| matches!(costs.cost(cell), INSCRIBED | LETHAL)),
-        _ => false,
-    };
-    let on_map: Vec<_> = points.iter().map_while(|&point| point).collect();
-    (way_out(costs, &on_map, settings).unwrap_or(0)..poses.len()).filter(|&index| !is_valid(index)).collect()
-}
-
-fn invalid_for_body(body: &Body, geometry: &Geometry, poses: &[Pose]) -> Vec<usize> {
-    let is_on_map = |pose: &Pose| geometry.cell_at(pose.position).is_some() && pose.yaw.is_finite();
+    let (geometry, scratch) = (costs.geometry(), RefCell::default());
+    let Ok(context) = Context::new(costs, settings, &scratch, &|| false) else { return (0..poses.len()).collect() };
+    let is_polygon = costs.robot().footprint.is_some();
+    let is_on_map = |pose: &Pose| geometry.cell_at(pose.position).is_some() && (pose.yaw.is_finite() || !is_polygon);
     let (mut invalid, mut first) = (Vec::new(), 0);
     for run in poses.chunk_by(|a, b| is_on_map(a) == is_on_map(b)) {
         if is_on_map(&run[0]) {
             let run: Vec<_> = run.iter().map(|&pose| geometry.pose_to_grid(pose)).collect();
-            let way_out = if first == 0 { body.length_of_way_out(&run) } else { 0 };
-            invalid.extend(body.collisions(&run).filter(|&index| index >= way_out).map(|index| first + index));
+            let (hits, way_out) = if is_polygon {
+                (polygon_hits(&context.body, &run), polygon_way_out(&context.body, &run))
+            } else {
+                (circle_hits(&context, &run), circle_way_out(&context, &run))
+            };
+            let excused = way_out.filter(|_| first == 0).unwrap_or(0);
+            invalid.extend(hits.into_iter().filter(|&index| index >= excused).map(|index| first + index));
         } else {
             invalid.extend(first..first + run.len());
         }
@@ -39,15 +36,56 @@ fn invalid_for_body(body: &Body, geometry: &Geometry, poses: &[Pose]) -> Vec<usi
     invalid
 }
 
+fn polygon_hits(body: &Body, poses: &[GridPose]) -> BTreeSet<usize> {
+    let enters_wall = |&index: &usize| {
+        body.is_on_wall(poses[index].position)
+            || body.crosses_wall(poses[index.saturating_sub(1)].position, poses[index].position)
+    };
+    body.contacts(poses, body.hit).chain((0..poses.len()).filter(enters_wall)).collect()
+}
+
+/// How many of the first poses lead out of a wall without going deeper.
+fn polygon_way_out(body: &Body, poses: &[GridPose]) -> Option<usize> {
+    let free = body.hit + 2.0 * body.slack;
+    let gap = |pose: GridPose| body.gap(&Sweep::straight(pose.into(), pose.into()), free);
+    let mut shallowest = gap(poses[0]);
+    for (index, pair) in poses.windows(2).enumerate() {
+        if shallowest >= free && !body.is_on_wall(pair[0].position) {
+            return Some(index + usize::from(index > 0));
+        }
+        let is_no_worse = (pair[1].position - poses[0].position).norm() <= 2.0 * LONGEST_ESCAPE * body.reach()
+            && body.keeps(
+                &Sweep::straight(pair[0].into(), pair[1].into()),
+                shallowest - WOBBLE / body.costs.geometry().resolution(),
+            )
+            && !body.crosses_wall(pair[0].position, pair[1].position);
+        if !is_no_worse {
+            return None;
+        }
+        shallowest = shallowest.max(gap(pair[1]));
+    }
+    (shallowest >= body.hit && !body.is_on_wall(poses[poses.len() - 1].position)).then_some(poses.len())
+}
+
+fn circle_hits(context: &Context, poses: &[GridPose]) -> BTreeSet<usize> {
+    let hits = |&index: &usize| {
+        let (from, to) = (poses[index.saturating_sub(1)].position, poses[index].position);
+        cells_along(from, to).any(|cell| matches!(context.costs.cost(cell), INSCRIBED | LETHAL))
+            || !context.circle_fits(from, to, 0.0)
+    };
+    (0..poses.len()).filter(hits).collect()
+}
+
 /// How many of the first points make a safe way out of a blocked start.
-fn way_out(costs: CostView, points: &[GridPoint], settings: &Planning) -> Option<usize> {
-    let steps = StepCosts::new(settings);
-    let is_passable = |cell| steps.passable(costs.cost(cell));
-    let start = Some(Cell::containing(*points.first()?)).filter(|&cell| !is_passable(cell))?;
+fn circle_way_out(context: &Context, poses: &[GridPose]) -> Option<usize> {
+    let (costs, points) = (context.costs, poses.iter().map(|pose| pose.position).collect::<Vec<_>>());
+    let is_out =
+        |a, b| cells_along(a, b).all(|cell| context.surface.is_passable(cell)) && context.circle_fits(a, b, 0.0);
+    let start = Some(Cell::containing(points[0])).filter(|_| !is_out(points[0], points[0]))?;
     let clearance = ClearanceMap::around(costs, start, Escape::reach(costs));
     let mut best = clearance.at(start)?;
     for (index, pair) in points.windows(2).enumerate() {
-        if cells_along(pair[0], pair[1]).all(is_passable) {
+        if is_out(pair[0], pair[1]) {
             return Some(index + 1);
         }
         let here = clearance.at(Cell::containing(pair[1]))?;
@@ -58,5 +96,5 @@ fn way_out(costs: CostView, points: &[GridPoint], settings: &Planning) -> Option
         }
         best = best.max(here);
     }
-    is_passable(Cell::containing(*points.last()?)).then_some(points.len())
+    is_out(*points.last()?, *points.last()?).then_some(points.len())
 }

@@ -15,8 +15,8 @@ const TURN: usize = 256;
 /// What limits the size of a robot that is to get from one place to the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Bottleneck {
-    /// The tightest cell of the widest route, and the clearance in it.
-    Gate { cell: Cell, clearance: u32 },
+    /// The tightest cell of the widest route, the clearance in it, and the index of the place that it shuts in.
+    Gate { cell: Cell, clearance: u32, side: usize },
     /// Nothing at all gets out of the place with this index.
     Sealed(usize),
 }
@@ -152,8 +152,8 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
         let (clearance, taken) = self.at(cell)?;
         if let Some(theirs) = taken.checked_sub(1) {
             let theirs = self.gates[theirs as usize];
-            let Gate { cell, clearance, .. } = if theirs.clearance < ours.clearance { theirs } else { ours };
-            return (theirs.side != ours.side).then_some(Bottleneck::Gate { cell, clearance });
+            let Gate { cell, clearance, side, .. } = if theirs.clearance < ours.clearance { theirs } else { ours };
+            return (theirs.side != ours.side).then_some(Bottleneck::Gate { cell, clearance, side });
         }
         if clearance >= ours.clearance {
             *taken = gate + 1;

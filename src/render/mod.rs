@@ -78,8 +78,8 @@ impl<'a> Picture<'a> {
             trace: attempt.trace(1.0),
             path: attempt.result().map_or(&[], |plan| &plan.poses),
             stops: attempt.request().places().map(|(_, stop)| stop.position).collect(),
-            outlines: attempt.outlines(),
             tightest: attempt.explain().and_then(|why| why.point()),
+            outlines: attempt.outlines(),
             caption: caption.into(),
         }
     }

@@ -17,7 +17,7 @@ const HALF_DIAGONAL: u32 = 577;
 pub(super) const SLOPE_BITS: u32 = 16;
 
 /// One cell's share of a step: `base` when free, and rising in a line with the cell's cost.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct HalfStep {
     pub base: u32,
     /// Fixed point, with [`SLOPE_BITS`] fractional bits.
@@ -38,12 +38,14 @@ impl HalfStep {
 }
 
 /// Integer step costs: length x (1 + multiplier x mean cost of the two cells / 252), the same both ways.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct StepCosts {
     pub(super) straight: HalfStep,
     pub(super) diagonal: HalfStep,
     /// What an unknown cell counts as.
     pub(super) unknown: u8,
+    /// The highest cost of a known cell that is passable.
+    pub(super) ceiling: u8,
     connectivity: Connectivity,
 }
 
@@ -56,8 +58,15 @@ impl StepCosts {
                 Connectivity::Four => HalfStep { base: UNREACHED, slope: 0 },
             },
             unknown: if settings.allow_unknown { MAX_GRADED } else { UNKNOWN },
+            ceiling: MAX_GRADED,
             connectivity: settings.connectivity,
         }
+    }
+
+    /// The same for a wider robot, which cannot stand in cells that cost more than this.
+    #[must_use]
+    pub fn up_to(self, ceiling: u8) -> Self {
+        Self { ceiling: ceiling.min(MAX_GRADED), ..self }
     }
 
     /// The offsets of the cells that one step can reach.
@@ -68,7 +77,11 @@ impl StepCosts {
     /// What a cell of this cost counts as, from 0 to 252, if the robot may stand in it.
     #[inline]
     pub fn graded(&self, cost: u8) -> Option<u8> {
-        Some(if cost == UNKNOWN { self.unknown } else { cost }).filter(|&cost| cost <= MAX_GRADED)
+        if cost <= self.ceiling {
+            Some(cost)
+        } else {
+            Some(self.unknown).filter(|&own| cost == UNKNOWN && own != UNKNOWN)
+        }
     }
 
     /// Whether the robot may stand in a cell of this cost.

@@ -93,3 +93,15 @@ impl Field for Connectivity {
         Value::Integer(*self as i64)
     }
 }
+
+choices! {
+    /// Where a robot that is not round may drive backwards.
+    Reversing {
+        /// Nowhere.
+        Never = "never",
+        /// From a start or waypoint where it cannot go on forwards, until it can.
+        ToLeave = "to_leave",
+        /// Wherever that is cheaper, into a dock too.
+        Anywhere = "anywhere",
+    }
+}

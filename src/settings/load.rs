@@ -1,8 +1,7 @@
 //! Settings from a parameter file, for programs that are not nodes.
 
+use std::error::Error;
 use std::path::Path;
-
-use anyhow::{Result, bail};
 
 use super::nav2::{self, COSTMAP_NODE, Nav2Config, SERVER_NODE};
 use super::{ParameterFile, Settings, SettingsError};
@@ -25,7 +24,7 @@ impl Settings {
     }
 }
 
-fn apply_file(file: &ParameterFile, settings: &mut Settings) -> Result<()> {
+fn apply_file(file: &ParameterFile, settings: &mut Settings) -> Result<(), Box<dyn Error>> {
     // A node may be in any namespace.
     let section = |node: &str| file.section_names().find(|name| name.ends_with(&format!("/{node}")));
     let of = |node: &str| file.for_node(&section(node).unwrap_or(node.into()));
@@ -35,7 +34,7 @@ fn apply_file(file: &ParameterFile, settings: &mut Settings) -> Result<()> {
     }
     let parameters = of(NODE);
     if parameters.is_empty() {
-        bail!("there are no parameters for `{NODE}` or `{SERVER_NODE}`");
+        return Err(format!("there are no parameters for `{NODE}` or `{SERVER_NODE}`").into());
     }
     for (name, value) in parameters.iter().filter(|(name, _)| !NODE_ONLY.contains(&name.as_str())) {
         match settings.set(name, value) {

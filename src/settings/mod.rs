@@ -9,10 +9,11 @@ mod parameter_file;
 mod robot;
 mod table;
 
-pub use choices::{Algorithm, Connectivity, Heuristic};
+pub use choices::{Algorithm, Connectivity, Heuristic, Reversing};
 pub use field::{Descriptor, SettingsError};
 pub use footprint::Footprint;
 pub use parameter_file::ParameterFile;
+pub use robot::DEEPEST_GRAZE;
 pub use table::{Inflation, Planning, Robot, Settings};
 
 pub use crate::value::Value;

@@ -7,6 +7,11 @@ use crate::map::{Point, closest_on_segment, edges};
 
 /// Nav2 stands a polygon with this many corners in for a circle.
 const CIRCLE_CORNERS: u32 = 16;
+/// The deepest, in metres, that a wall is ever inside the unpadded body. Nav2's costs allow as much on its usual
+/// cells, and saved maps draw walls thick.
+pub const DEEPEST_GRAZE: f64 = 0.035;
+/// Up to this size of cell, costs equal Nav2's. It allows for a resolution in single precision.
+const FINE_CELL: f64 = 0.050_001;
 
 impl Robot {
     /// A round robot with this radius in metres, and the default padding.
@@ -23,6 +28,23 @@ impl Robot {
         let corners = self.footprint.as_ref().map_or_else(|| circle.collect(), |polygon| polygon.corners().to_vec());
         let pad = |value: f64| if value == 0.0 { 0.0 } else { value + self.footprint_padding.copysign(value) };
         corners.iter().map(|corner| Point::new(pad(corner.x), pad(corner.y))).collect()
+    }
+
+    /// Half the width of the narrowest door that the padded body could get through.
+    pub(crate) fn half_width(&self) -> f64 {
+        let inradius = self.footprint.as_ref().map_or(0.0, |polygon| polygon.incircle().1 + self.footprint_padding);
+        inradius.max(self.inscribed_radius())
+    }
+
+    /// A cell is blocked if its centre is within this many metres of a wall's. On a coarse map that is more than the
+    /// inscribed radius, since a wall's edge is far from its centre.
+    #[doc(hidden)]
+    pub fn blocking_radius(&self, resolution: f64) -> f64 {
+        let is_coarse = self.footprint.is_none() && resolution > FINE_CELL;
+        let kept = if is_coarse { (self.robot_radius - DEEPEST_GRAZE) / resolution } else { 0.0 };
+        let rows = (0..).map(f64::from).take_while(|row| (row - 0.5).max(0.0) < kept);
+        let furthest_hit = |row: f64| row.hypot(((kept * kept - (row - 0.5).max(0.0).powi(2)).sqrt() - 0.5).ceil());
+        rows.map(|row| furthest_hit(row) * resolution * (1.0 + 1e-9)).fold(self.inscribed_radius(), f64::max)
     }
 
     /// The least distance in metres from the robot's origin to its outline.

@@ -1,6 +1,6 @@
 //! The one table of settings. ROS parameters, command-line flags and parameter files all come from it.
 
-use super::choices::{Algorithm, Connectivity, Heuristic};
+use super::choices::{Algorithm, Connectivity, Heuristic, Reversing};
 use super::field::{Descriptor, Field, SettingsError, parse};
 use super::footprint::Footprint;
 use crate::value::Value;
@@ -110,6 +110,10 @@ settings! {
         allow_unknown: bool = true;
         /// How far in metres a goal may move when the robot cannot stand on it.
         tolerance: f64 = 0.5, in 0.0..=100.0;
+        /// Where a robot with a footprint may drive backwards: never, `to_leave` a place where it cannot go on, or anywhere.
+        reversing: Reversing = Reversing::ToLeave;
+        /// How many times dearer a metre backwards is.
+        reverse_penalty: f64 = 2.0, in 1.0..=100.0;
         /// How much cheaper, as a fraction, another route must be before a replan leaves the present one.
         route_switch_margin: f64 = 0.05, in 0.0..=1.0;
         /// Whether to smooth the path; false gives the centres of the route's cells.

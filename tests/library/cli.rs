@@ -85,12 +85,26 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         ("plan --goal nan,1", "finite numbers"),
         ("plan --goal 1", "finite numbers"),
         ("plan --robot-radius -1", "robot_radius must be a number from 0"),
+        ("plan --footprint [[1,1],[-1,-1],[1,-1],[-1,1]]", "whose sides do not cross"),
         ("plan --params other.yaml", "no parameters for"),
         ("costmap --out gone/costs.png", "cannot write gone/costs.png"),
     ] {
         let run = folder.astar(arguments);
         assert!(run.status == 2 && run.out.is_empty() && run.log.contains(cause), "{arguments}: {}", run.log);
     }
+}
+
+#[test]
+fn odd_input_does_not_pass_in_silence() {
+    let folder = Folder::new();
+    assert!(folder.astar("plan --goal 9,9,90").log.starts_with("warn: yaws are radians"));
+    folder.write(
+        "fine.yaml",
+        "{image: map.png, resolution: 0.01, origin: [0, 0, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.2}",
+    );
+    let run = folder
+        .astar("plan fine.yaml --start 0.1,0.1 --goal 0.2,0.2 --footprint [[20,0.1],[-20,0.1],[-20,-0.1],[20,-0.1]]");
+    assert!(run.status == 2 && run.out.contains("the limit is 1024"), "{}", run.out);
 }
 
 #[test]

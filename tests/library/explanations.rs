@@ -27,15 +27,19 @@ fn a_rule_that_can_be_lifted_is_named() {
     let forbid_unknown = settings!(planning.allow_unknown = false);
     let unseen_door = with(door(20), block(50..=50, 46..=65), -1);
     let explanation = explain(&World::with(unseen_door.clone(), forbid_unknown));
-    assert_eq!(explanation.to_string(), "only unknown space is in the way, and allow_unknown is false");
     assert_eq!(
-        explain(&with_keepout(door(20), block(24..=26, 20..=35))).to_string(),
-        "only a keepout zone is in the way"
+        explanation.to_string(),
+        "only unknown space is in the way, and allow_unknown is false; the robot is stopped at (2.53, 2.80)"
+    );
+    assert!(
+        explain(&with_keepout(door(20), block(24..=26, 20..=35)))
+            .to_string()
+            .starts_with("only a keepout zone is in the way; the robot is stopped at (2.2")
     );
 
     let mut both = with_keepout(unseen_door, block(30..=30, 0..=49));
     both.settings.planning.allow_unknown = false;
-    assert_eq!(explain(&both), Explanation::Forbidden { unknown: true, keepout: true });
+    assert!(matches!(explain(&both), Explanation::Forbidden { unknown: true, keepout: true, .. }));
 }
 
 #[test]

@@ -14,11 +14,16 @@ macro_rules! settings {
     ($($changes:tt)+) => { changed!(astar_planner::Settings::default(), $($changes)+) };
 }
 
+mod bodies;
+mod body_properties;
+mod buildings;
 mod classic_searches;
 mod cli;
+mod collision;
 mod costmap;
 mod decisions;
 mod explanations;
+mod inspector;
 mod layers;
 mod map_files;
 mod markers;
@@ -31,4 +36,3 @@ mod polylines;
 mod search;
 mod settings;
 mod support;
-mod whole_body;

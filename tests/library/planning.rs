@@ -59,12 +59,14 @@ fn a_start_in_a_door_that_is_too_narrow_leaves_towards_the_goal() {
 #[test]
 fn a_blocked_goal_moves_to_the_reachable_side_with_a_note() {
     let mut world = World::new(wall());
-    for (x, metres) in [(50, "0.25 m"), (53, "0.40 m")] {
+    for (x, metres) in [(50, "0.25 m"), (48, "0.15 m")] {
         let plan = world.plan(centre(10, 50), centre(x, 50)).unwrap();
         assert_close((end(&plan) - centre(45, 50)).norm(), 0.0, 1e-9);
         assert!(plan.notes[0].to_string().contains(metres), "{:?}", plan.notes);
     }
-    assert_eq!(world.plan(centre(10, 50), centre(55, 50)).unwrap_err().failure, Failure::NoValidPath);
+    for x in [53, 55] {
+        assert_eq!(world.plan(centre(10, 50), centre(x, 50)).unwrap_err().failure, Failure::NoValidPath);
+    }
     world.settings.planning.tolerance = 0.0;
     assert_eq!(world.plan(centre(10, 50), centre(50, 50)).unwrap_err().failure, Failure::GoalOccupied);
 }
@@ -254,11 +256,15 @@ fn waypoints_do_not_double_up_and_a_sealed_one_is_named() {
 }
 
 /// A world whose keepout mask, at half the map's resolution, covers `zone` of the mask's cells.
-pub fn with_keepout(map: OccupancyGrid, zone: Window) -> World {
+pub fn keepout_world(map: OccupancyGrid, zone: Window, settings: Settings) -> World {
     let folder = tempfile::TempDir::new().unwrap();
     let mask = OccupancyGrid::filled(Geometry::new(100, 100, 2.0 * CELL, Pose::new(0.0, 0.0, 0.0)).unwrap(), 0);
     let keepout_file = map_files::save(&with(mask, zone, 100), folder.path()).display().to_string();
-    World::with(map, settings!(inflation.keepout_file = keepout_file))
+    World::with(map, changed!(settings, inflation.keepout_file = keepout_file))
+}
+
+pub fn with_keepout(map: OccupancyGrid, zone: Window) -> World {
+    keepout_world(map, zone, Settings::default())
 }
 
 #[test]

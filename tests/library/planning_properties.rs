@@ -31,7 +31,10 @@ fn check_against_flood_fill(world: &World, rng: &mut Rng, [from, to]: [Cell; 2])
     match world.plan(start, goal) {
         Ok(plan) => {
             assert!(joined);
-            assert_eq!([plan.poses[0].position, plan.poses.last().unwrap().position], [start, goal]);
+            // Off its cell's centre, the robot may hit a wall where its cell does not.
+            let is_moved =
+                matches!(plan.notes[..], [Note::Moved { distance, .. }, ..] if distance < geometry.resolution());
+            assert!(plan.poses[0].position == start && (plan.poses.last().unwrap().position == goal || is_moved));
             world.assert_drivable(&plan.poses);
             let route = changed!(world.settings.clone(), planning.smooth = false);
             let route =
@@ -48,6 +51,9 @@ fn check_against_flood_fill(world: &World, rng: &mut Rng, [from, to]: [Cell; 2])
                 !strays || route.notes.iter().any(|note| matches!(note, Note::CrossesUnknown(_))),
                 "smoothing led into unknown space"
             );
+        }
+        Err(error) if error.failure == Failure::GoalOccupied => {
+            assert!(!world.planner().invalid_poses(&world.costmap, &[Pose { position: goal, yaw: 0.0 }]).is_empty());
         }
         Err(error) => assert!(!joined && error.failure == Failure::NoValidPath, "{error}"),
     }
@@ -94,7 +100,7 @@ fn an_explanations_radius_is_the_true_limit() {
             }
             Explanation::Sealed(_) => assert!(!passes(0.0, allow_unknown)),
             other => {
-                assert_eq!(other, Explanation::Forbidden { unknown: true, keepout: false });
+                assert!(matches!(other, Explanation::Forbidden { unknown: true, keepout: false, .. }));
                 assert!(passes(world.settings.robot.inscribed_radius(), true));
             }
         }
@@ -104,7 +110,7 @@ fn an_explanations_radius_is_the_true_limit() {
 
 #[test]
 fn a_blocked_goal_moves_to_the_nearest_reachable_cell() {
-    holds(1000, 650, |rng| {
+    holds(1000, 620, |rng| {
         let mut world = random_world(rng);
         world.settings.planning.tolerance = rng.f64() * 2.0;
         let geometry = *world.costmap.geometry();
@@ -113,6 +119,18 @@ fn a_blocked_goal_moves_to_the_nearest_reachable_cell() {
         let goal = somewhere_in(rng, &world, to);
         let reached = plain::flood(&geometry, from, |cell| world.is_passable(cell));
         let reachable = geometry.window().cells().filter(|&cell| reached[geometry.index(cell)]);
+        // From inside a wall, the way out of that one does not count.
+        let is_in_sight = |cell: &Cell| {
+            let line = (0..=2000).map(|step| {
+                geometry.cell_at(goal + (geometry.centre(*cell) - goal) * (f64::from(step) / 2000.0)).unwrap()
+            });
+            line.map(|cell| world.costmap.view().cost(cell) == 254)
+                .skip_while(|&is_wall| is_wall)
+                .all(|is_wall| !is_wall)
+        };
+        let mut near: Vec<_> = reachable.filter(|&cell| geometry.centre(cell).distance(goal) < 2.1).collect();
+        near.sort_by(|a, b| geometry.centre(*a).distance(goal).total_cmp(&geometry.centre(*b).distance(goal)));
+        let reachable = near.into_iter().find(is_in_sight).into_iter();
         let nearest = reachable.map(|cell| (geometry.centre(cell) - goal).norm()).fold(f64::INFINITY, f64::min);
         let result = world.plan(geometry.centre(from), goal);
         assert_eq!(result.is_ok(), nearest <= world.settings.planning.tolerance);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
-use astar_planner::internals::{INSCRIBED, LETHAL};
+use astar_planner::internals::{CostCurve, INSCRIBED, LETHAL};
 use astar_planner::{CostView, Costmap, Costs, Geometry, Inflation, OccupancyGrid, Pose, Robot};
 
 use crate::ffi;
@@ -13,11 +13,12 @@ pub struct Nav2Costs<'a> {
     pub geometry: Geometry,
     pub bytes: Cow<'a, [u8]>,
     pub robot: Robot,
+    pub curve: Option<CostCurve>,
 }
 
 impl Costs for Nav2Costs<'_> {
     fn view(&self) -> CostView<'_> {
-        CostView::new(&self.geometry, &self.bytes, &self.robot)
+        CostView::new(&self.geometry, &self.bytes, &self.robot).with_curve(self.curve.as_ref())
     }
 }
 
@@ -26,10 +27,17 @@ impl ffi::Costmap<'_> {
         Ok(Geometry::new(self.width, self.height, self.resolution, Pose::new(self.origin.x, self.origin.y, 0.0))?)
     }
 
+    pub(crate) fn curve(&self, robot: &Robot) -> Option<CostCurve> {
+        let Self { inflation_radius, cost_scaling_factor, .. } = *self;
+        let inflation = Inflation { inflation_radius, cost_scaling_factor, ..Inflation::default() };
+        (cost_scaling_factor > 0.0).then(|| CostCurve::new(robot, &inflation, self.resolution))
+    }
+
     /// The costs in place or, if the inflation falls short of the robot, a copy with the rest blocked too.
     pub(crate) fn safe_costs(&self, geometry: Geometry, robot: &Robot) -> Result<Cow<'_, [u8]>> {
-        let inscribed = robot.inscribed_radius() / self.resolution;
-        if inscribed < 1.0 || inscribed <= (self.inflation_radius / self.resolution).ceil() {
+        let (inscribed, blocked) =
+            (robot.inscribed_radius() / self.resolution, robot.blocking_radius(self.resolution) / self.resolution);
+        if blocked < 1.0 || (blocked <= inscribed && inscribed <= (self.inflation_radius / self.resolution).ceil()) {
             return Ok(Cow::Borrowed(self.costs));
         }
         let occupancy = |&cost| if cost == LETHAL { OccupancyGrid::OCCUPIED } else { OccupancyGrid::FREE };

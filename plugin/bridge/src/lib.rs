@@ -37,6 +37,10 @@ mod ffi {
         footprint: &'a [Point],
         /// The metres up to which every obstacle is known to be inflated.
         inflation_radius: f64,
+        /// Of that inflation, or 0 if it is not known.
+        cost_scaling_factor: f64,
+        /// What the footprint was padded by.
+        footprint_padding: f64,
     }
 
     struct Request {
@@ -112,7 +116,7 @@ mod ffi {
         /// The settings that belong in the plugin's section.
         fn parameters() -> Vec<Parameter>;
         /// What the planner makes of a padded footprint, for the log.
-        fn describe_robot(footprint: &[Point]) -> String;
+        fn describe_robot(footprint: &[Point], padding: f64) -> String;
 
         type Planner;
         fn new_planner() -> Box<Planner>;

@@ -18,7 +18,7 @@ use crate::robot::robot_with;
 /// How long an answer waits for its explanation.
 const EXPLANATION_TIME: Duration = Duration::from_millis(100);
 const UNDER_INFLATED: &str = "the costmap's last layer does not inflate to the robot's inscribed radius, \
-    so each plan first blocks those cells in a copy, which is slower";
+    or its cells are coarse, so each plan first blocks those cells in a copy, which is slower";
 
 #[derive(Default)]
 pub struct Planner {
@@ -97,7 +97,8 @@ impl State {
         cancellation: &Cancellation,
     ) -> Result<Answer> {
         self.attempt = None;
-        let (geometry, robot) = (*self.geometry.insert(costmap.geometry()?), robot_with(costmap.footprint)?);
+        let (geometry, robot) =
+            (*self.geometry.insert(costmap.geometry()?), robot_with(costmap.footprint, costmap.footprint_padding)?);
         let bytes = costmap.safe_costs(geometry, &robot)?;
         let is_under_inflated = matches!(bytes, Cow::Owned(_));
         let mut request = Request::new(Pose::from(start), Pose::from(goal));
@@ -105,7 +106,7 @@ impl State {
 
         let options = PlanOptions { memory: Some(&mut self.memory), cancelled: Some(&|| cancellation.requested()) };
         let attempt = self.planner.with_settings(&settings.planning).plan_with(
-            Nav2Costs { geometry, bytes, robot },
+            Nav2Costs { curve: costmap.curve(&robot), geometry, bytes, robot },
             &request,
             options,
         );
@@ -129,6 +130,7 @@ impl State {
                 bytes: costs.bytes.into_owned().into(),
                 geometry,
                 robot: costs.robot,
+                curve: costs.curve,
             }));
         }
         Ok(answer)

@@ -9,17 +9,21 @@ use crate::ffi;
 const SAME_CORNER: f64 = 1e-6;
 
 /// The robot with this padded footprint.
-pub fn robot_with(footprint: &[ffi::Point]) -> Result<Robot> {
+pub fn robot_with(footprint: &[ffi::Point], padding: f64) -> Result<Robot> {
     let corners: Vec<Point> = footprint.iter().map(|&corner| corner.into()).collect();
     if let Some(round) = as_round(&corners) {
         return Ok(round);
     }
-    let footprint = Footprint::new(corners).context("the costmap's footprint needs 3 to 256 corners within 50 m")?;
-    Ok(Robot { footprint: Some(footprint), robot_radius: 0.0, footprint_padding: 0.0 })
+    // Nav2 pads by moving corners away from both axes, which shrinks a concave body in places.
+    let unpad = |value: f64| (value.abs() - padding).max(0.0).copysign(value);
+    let footprint = Footprint::new(corners.iter().map(|corner| Point::new(unpad(corner.x), unpad(corner.y))).collect());
+    let footprint =
+        footprint.context("the costmap's footprint needs 3 to 256 corners within 50 m, and no crossing sides")?;
+    Ok(Robot { footprint: Some(footprint), robot_radius: 0.0, footprint_padding: padding })
 }
 
-pub fn describe_robot(footprint: &[ffi::Point]) -> String {
-    match robot_with(footprint) {
+pub fn describe_robot(footprint: &[ffi::Point], padding: f64) -> String {
+    match robot_with(footprint, padding) {
         Ok(robot) if robot.footprint.is_none() => {
             format!(
                 "the robot is round, with radius {:.3} m and padding {:.3} m",

@@ -18,11 +18,21 @@ pub struct CostField<'a> {
 }
 
 impl<'a> CostField<'a> {
-    /// Ask for the cells of one aligned square of this side together: they take one settling.
+    /// The side of the aligned squares of cells that take one settling.
     pub const BLOCK: i32 = STRIDE;
 
     pub(super) const fn new(wave: &'a Wave, level: Level, costs: CostView<'a>) -> Self {
         Self { wave, level, costs, settled: None, rows: [[UNREACHED; SIDE]; SIDE] }
+    }
+
+    /// The costs, by row, of the square that begins at this cell.
+    pub fn block(&mut self, corner: Cell) -> [[u32; SIDE]; SIDE] {
+        let tile = self.wave.store.owner(corner);
+        if tile.window().min == corner {
+            return self.wave.rows(self.level, self.costs, tile);
+        }
+        // The map ends with an edge of the tile before.
+        std::array::from_fn(|y| std::array::from_fn(|x| self.at(corner.offset((x as i32, y as i32)))))
     }
 
     /// The cost of a cell. None off the map is reached.

@@ -122,7 +122,8 @@ impl<S: Simd> Workspace<S> {
     #[inline(always)]
     pub fn weigh(&mut self, simd: S, steps: &StepCosts, mut quarters: [u8x64<S>; 4]) {
         for costs in &mut quarters {
-            *costs = costs.simd_eq(UNKNOWN).select(u8x64::splat(simd, steps.unknown), *costs);
+            let known = costs.simd_gt(steps.ceiling).select(u8x64::splat(simd, UNKNOWN), *costs);
+            *costs = costs.simd_eq(UNKNOWN).select(u8x64::splat(simd, steps.unknown), known);
         }
         let unreached = u32x16::splat(simd, UNREACHED);
         let mut graded = [[0; SIDE * SIDE]; 2];

@@ -64,7 +64,18 @@ impl TileSearch {
 
     /// Finds the cheapest route.
     pub fn search(&mut self, costs: CostView, query: &Query, limits: Limits) -> Result<Route, NoRoute> {
-        self.run(costs, query, 0, limits)?;
+        self.search_around(costs, query, 0, limits)
+    }
+
+    /// Also finds the cost of every cell whose g + h is within `slack` of that route's.
+    pub(crate) fn search_around(
+        &mut self,
+        costs: CostView,
+        query: &Query,
+        slack: u32,
+        limits: Limits,
+    ) -> Result<Route, NoRoute> {
+        self.run(costs, query, slack, limits)?;
         match &self.ending {
             Ending::Found(route) => Ok(route.clone()),
             Ending::SourcesSealed if self.forward.may_have_overflowed() => Err(NoRoute::TooCostly),
@@ -72,16 +83,9 @@ impl TileSearch {
         }
     }
 
-    /// The cost from the sources of every cell whose g + h is within `slack` of the cheapest route's cost.
-    pub(crate) fn cost_field<'a>(
-        &'a mut self,
-        costs: CostView<'a>,
-        query: &Query,
-        slack: u32,
-        limits: Limits,
-    ) -> Result<CostField<'a>, NoRoute> {
-        self.run(costs, query, slack, limits)?;
-        Ok(self.forward.field(self.level, costs))
+    /// The costs from the sources that the last search found, on the same costs.
+    pub(crate) fn field<'a>(&'a self, costs: CostView<'a>) -> CostField<'a> {
+        self.forward.field(self.level, costs)
     }
 
     fn run(&mut self, costs: CostView, query: &Query, slack: u32, limits: Limits) -> Result<(), NoRoute> {

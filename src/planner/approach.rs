@@ -1,0 +1,124 @@
+//! Where a polygon robot's path ends: at the goal, or as near to it as will do.
+
+use super::context::{Context, GridStop};
+use super::outcome::Obstruction;
+use super::scratch::LastSearch;
+use super::stand_ins::StandIns;
+use crate::motion::track::{self, Track};
+use crate::motion::{Choice, Grazing, Manoeuvre, Model, Stuck};
+use crate::search::StepCosts;
+
+/// A goal moves if that saves more than so many metres, and this share of the trip.
+const REAL_DETOUR: (f64, f64) = (2.0, 0.2);
+/// It moves no further than it must, to within so many metres and this share.
+const NEAR_ENOUGH: (f64, f64) = (0.02, 0.15);
+/// An end with less room than this, in metres, may be left or reached by grazing.
+const ALL_BUT_TOUCHING: f64 = 0.008;
+
+pub(super) struct Approach<'a> {
+    context: &'a Context<'a>,
+    model: Model<'a>,
+    steps: StepCosts,
+    starts: &'a [Choice],
+    goal: GridStop,
+    tolerance: f64,
+    stand_ins: StandIns<'a>,
+}
+
+impl<'a> Approach<'a> {
+    pub fn new(
+        context: &'a Context<'a>,
+        model: Model<'a>,
+        steps: StepCosts,
+        starts: &'a [Choice],
+        goal: GridStop,
+    ) -> Self {
+        let tolerance = context.settings.tolerance * model.metre;
+        Self { context, model, steps, starts, goal, tolerance, stand_ins: StandIns::new(model, goal, tolerance) }
+    }
+
+    /// All poses within the tolerance.
+    pub fn stand_ins(&mut self) -> Vec<Choice> {
+        self.stand_ins.within(self.tolerance).unwrap_or_default()
+    }
+
+    /// The track, with the reason if it ends elsewhere than in one of the `exact` poses. `None` if the body fits nowhere.
+    pub fn plan(&mut self, exact: &[Choice]) -> Result<Option<(Track, Option<Obstruction>)>, Stuck> {
+        let Some(least) = (if exact.is_empty() { self.stand_ins.nearest()? } else { Some(0.0) }) else {
+            return Ok(None);
+        };
+        let nearest = if exact.is_empty() { self.stand_ins.within(least)? } else { exact.to_vec() };
+        let (may_move, unfit) = (least < self.tolerance, exact.is_empty().then(|| self.goal.obstruction(self.context)));
+
+        let first = self.manoeuvre(&nearest, may_move);
+        let longest = match &first {
+            Ok(track) => {
+                track::length(track) - (REAL_DETOUR.0 * self.model.metre).max(REAL_DETOUR.1 * track::length(track))
+            }
+            // A goal where the robot could stand, as behind a closed door, stays.
+            Err(Stuck::Disconnected) if unfit.is_none() => 0.0,
+            Err(Stuck::OnTheWay(at))
+                if (at.position - self.goal.position).norm() > self.tolerance + 2.0 * self.model.body.reach() =>
+            {
+                0.0
+            }
+            Err(Stuck::Stopped(_)) => 0.0,
+            Err(_) => f64::INFINITY,
+        };
+        let reason = unfit.or(Some(if first.is_ok() { Obstruction::Detour } else { Obstruction::TooTight }));
+        let shortest =
+            self.context.scratch.borrow().poses.as_ref().map_or(0.0, |last| last.route_length) - self.tolerance;
+        if longest > shortest.max(0.0)
+            && let Some(track) = self.nearest_within(least, longest)?
+        {
+            return Ok(Some((track, reason)));
+        }
+        match first {
+            // Nothing nearby is easy, so it is worth trying in earnest.
+            Err(Stuck::AtGoal(_)) if may_move => match self.manoeuvre(&nearest, false) {
+                Err(stuck @ Stuck::AtGoal(_)) if !self.stand_ins().is_empty() => {
+                    let goals = self.stand_ins();
+                    self.manoeuvre(&goals, false)
+                        .map(|track| Some((track, reason)))
+                        .map_err(|other| if matches!(other, Stuck::Stopped(_)) { other } else { stuck })
+                }
+                outcome => outcome.map(|track| Some((track, unfit))),
+            },
+            outcome => outcome.map(|track| Some((track, unfit))),
+        }
+    }
+
+    /// A track shorter than `longest` to the nearest stand-in that has one, by halving. Those up to `too_near` have none.
+    fn nearest_within(&mut self, mut too_near: f64, mut longest: f64) -> Result<Option<Track>, Stuck> {
+        let (mut best, mut radius, mut far_enough, mut precision) = (None, self.tolerance, self.tolerance, 0.0);
+        while radius - too_near > precision {
+            let goals = self.stand_ins.within(radius)?;
+            match (!goals.is_empty()).then(|| self.manoeuvre(&goals, true)) {
+                Some(Ok(track)) if track::length(&track) < longest => {
+                    // A goal that moves anyway is not worth a detour either.
+                    longest = longest.min(track::length(&track) + REAL_DETOUR.0 * self.model.metre);
+                    far_enough = (track[track.len() - 1].position - self.goal.position).norm();
+                    best = Some(track);
+                }
+                Some(Err(stopped @ Stuck::Stopped(_))) => return Err(stopped),
+                _ => too_near = radius,
+            }
+            (radius, precision) =
+                (too_near.midpoint(far_enough), NEAR_ENOUGH.0 * self.model.metre + NEAR_ENOUGH.1 * too_near);
+        }
+        Ok(best)
+    }
+
+    fn manoeuvre(&self, goals: &[Choice], has_alternatives: bool) -> Result<Track, Stuck> {
+        let (&Self { starts, steps, .. }, body) = (self, self.model.body);
+        let is_tight = |ends: &[Choice]| {
+            ends.iter().all(|end| !body.keeps_at(end.0, body.padding + ALL_BUT_TOUCHING * self.model.metre))
+        };
+        let grazing = Grazing::Near([is_tight(starts), goals[0].0.position == self.goal.position && is_tight(goals)]);
+        let (model, reversing) = (Model { grazing, ..self.model }, self.context.settings.reversing);
+        let scratch = &mut *self.context.scratch.borrow_mut();
+        scratch.last_search = Some(LastSearch::Poses);
+        Manoeuvre { model, steps, reversing, starts, goals, has_alternatives }
+            .plan(scratch.poses.get_or_insert_default())
+    }
+}

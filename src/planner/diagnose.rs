@@ -1,0 +1,167 @@
+//! Finding out why no path joins two stops. A rule is blamed only if planning without it succeeds.
+
+use std::cell::RefCell;
+
+use super::context::Context;
+use super::explain::Explanation;
+use super::leg::{Failed, Impasse};
+use super::tour::plan_leg;
+use super::widest::{self, Bottleneck, FITS};
+use crate::costmap::distance::squared_distances_to;
+use crate::costmap::{CostView, Costs, LETHAL, MAX_REACH, Terrain};
+use crate::map::{Cell, GridPose, Window};
+use crate::motion::Stuck;
+use crate::search::NoRoute;
+use crate::settings::{Planning, Reversing};
+
+/// A gap narrower than this, in metres, is a flaw in a drawn wall rather than a way that some robot might take.
+const CRACK: f64 = 0.075;
+
+pub(super) fn explain(
+    impasse: &Impasse,
+    costs: CostView,
+    settings: &Planning,
+    cancelled: &dyn Fn() -> bool,
+) -> Option<Explanation> {
+    let scratch = RefCell::default();
+    let context = Context::new(costs, settings, &scratch, cancelled).ok()?;
+    Diagnosis { impasse, context: &context }.run().ok()?
+}
+
+struct Diagnosis<'a> {
+    impasse: &'a Impasse,
+    context: &'a Context<'a>,
+}
+
+/// The poses of a path, or what it takes to explain its absence.
+type Retried = Result<Vec<GridPose>, Option<Box<Impasse>>>;
+
+impl Diagnosis<'_> {
+    fn run(&self) -> Result<Option<Explanation>, NoRoute> {
+        let &Context { costs, settings, .. } = self.context;
+        // A rule that the user can lift comes first: it says more than some crack elsewhere does.
+        let inflated = costs.inflates_unknown();
+        let mut without_zones = None;
+        for (unknown, keepout) in [(true, false), (false, true), (true, true)] {
+            if (unknown && settings.allow_unknown && !inflated) || (keepout && !costs.has_keepout()) {
+                continue;
+            }
+            let lifted = costs.without(keepout, unknown && inflated);
+            let settings = Planning { allow_unknown: settings.allow_unknown || unknown, ..settings.clone() };
+            match self.retry(lifted.as_ref().map_or(costs, Costs::view), &settings)? {
+                Ok(path) => {
+                    let at = costs.geometry().to_world(self.first_forbidden(&path).position);
+                    return Ok(Some(if unknown && inflated {
+                        Explanation::InflatedUnknown { at }
+                    } else {
+                        Explanation::Forbidden { unknown, keepout, at }
+                    }));
+                }
+                Err(impasse) if !unknown => without_zones = impasse.zip(lifted),
+                Err(_) => {}
+            }
+        }
+        // The zones are not to blame, so they must not hide what is.
+        if let Some((impasse, costmap)) = without_zones {
+            let context = self.context.with(costmap.view(), settings);
+            return Diagnosis { impasse: &impasse, context: &context }.obstacle();
+        }
+        self.obstacle()
+    }
+
+    fn retry(&self, costs: CostView, settings: &Planning) -> Result<Retried, NoRoute> {
+        let leg = plan_leg(&self.context.with(costs, settings), self.impasse.stops, None);
+        self.context.limits.check()?;
+        Ok(leg.map(|leg| leg.poses).map_err(|Failed(_, impasse)| impasse))
+    }
+
+    /// Where a path that was planned without a rule first breaks it.
+    fn first_forbidden(&self, path: &[GridPose]) -> GridPose {
+        let Context { body, surface, .. } = self.context;
+        let is_blocked = |pose: &GridPose| !surface.is_passable(Cell::containing(pose.position));
+        let out = path.iter().position(|pose| !is_blocked(pose)).unwrap_or(0);
+        let blocked =
+            path[out..].iter().position(is_blocked).or_else(|| body.contacts(&path[out..], body.padding).next());
+        path[out + blocked.unwrap_or(0)]
+    }
+
+    fn obstacle(&self) -> Result<Option<Explanation>, NoRoute> {
+        let (&Context { costs, settings, .. }, geometry) = (self.context, self.context.costs.geometry());
+        if let Some(narrowness) = self.narrowness()? {
+            return Ok(Some(narrowness));
+        }
+        let (Some(stuck), place) = (&self.impasse.stuck, self.impasse.stops[1].place) else { return Ok(None) };
+        let more_lenient = [Reversing::ToLeave, Reversing::Anywhere]
+            .into_iter()
+            .filter(|&other| other as u8 > settings.reversing as u8);
+        for reversing in more_lenient {
+            if let Ok(path) = self.retry(costs, &Planning { reversing, ..settings.clone() })? {
+                let (end, pose) = if reversing == Reversing::ToLeave || matches!(stuck, Stuck::AtStart(_)) {
+                    (0, path[0])
+                } else {
+                    (1, path[path.len() - 1])
+                };
+                let pose = if let Stuck::OnTheWay(at) = stuck { at.pose() } else { pose };
+                let place = Some(self.impasse.stops[end].place).filter(|_| !matches!(stuck, Stuck::OnTheWay(_)));
+                return Ok(Some(Explanation::NeedsReversing { pose: geometry.pose_to_world(pose), place, reversing }));
+            }
+        }
+        Ok(match *stuck {
+            Stuck::AtStart(at) => Some(Explanation::StuckAtStart(geometry.pose_to_world(at.pose()))),
+            Stuck::AtGoal(at) => Some(Explanation::NoWayIn(place, geometry.pose_to_world(at.pose()))),
+            Stuck::OnTheWay(at) => Some(Explanation::CannotTurn(geometry.pose_to_world(at.pose()))),
+            Stuck::Disconnected | Stuck::Stopped(_) => None,
+        })
+    }
+
+    /// What keeps even the largest circle in the body from getting through, if anything does.
+    fn narrowness(&self) -> Result<Option<Explanation>, NoRoute> {
+        let (Context { costs, body, limits, .. }, [from, to]) = (self.context, &self.impasse.cells);
+        let (geometry, robot) = (costs.geometry(), costs.robot());
+        let (resolution, needed) = (geometry.resolution(), robot.half_width());
+        if from.is_empty() || to.is_empty() {
+            return Ok(None);
+        }
+        let blocked = needed.max(robot.blocking_radius(resolution));
+        let measure = |window| clearances(self.context, window, blocked / resolution);
+        Ok(match widest::bottleneck(geometry.window(), [from, to], measure, *limits)? {
+            Bottleneck::Gate { clearance: FITS, .. } => None,
+            Bottleneck::Gate { cell, clearance, side } => {
+                let by_centres = f64::from(clearance).sqrt();
+                // On a coarse map it is the walls' edges that are in the way.
+                let cells = if blocked > needed { body.clearance(cell.centre(), by_centres) } else { by_centres };
+                let (at, radius, stop) =
+                    (geometry.centre(cell), needed.min(cells * resolution), self.impasse.stops[side]);
+                // Nobody has seen the inside of a rack or a pillar.
+                let is_unseen = costs.terrain(Cell::containing(stop.position)) == Terrain::Unknown;
+                Some(if radius < needed / 2.0 && (is_unseen || 2.0 * radius < CRACK) {
+                    Explanation::Enclosed { place: stop.place, at, radius }
+                } else {
+                    Explanation::TooNarrow { at, radius, needed }
+                })
+            }
+            Bottleneck::Sealed(end) => Some(Explanation::Sealed(self.impasse.stops[end].place)),
+        })
+    }
+}
+
+/// For each cell of a window: `FITS`, the squared distance to a wall, or 0. `radius` is the robot's, in cells.
+fn clearances(context: &Context, window: Window, radius: f64) -> Vec<u32> {
+    let (Context { costs, surface, settings, .. }, reach) = (context, (radius as i32 + 1).min(MAX_REACH));
+    let grid = costs.geometry().window();
+    if window.grown(reach).intersection(grid).cells().all(|cell| surface.is_passable(cell)) {
+        return vec![FITS; window.area()];
+    }
+    let is_forbidden = |cell| !settings.allow_unknown && costs.terrain(cell) == Terrain::Unknown;
+    let is_polygon = costs.robot().footprint.is_some();
+    let is_wall = |cell| costs.cost(cell) == LETHAL || (is_polygon && is_forbidden(cell));
+    let mut clearances = squared_distances_to(is_wall, grid, window, reach);
+    for (squared, cell) in clearances.iter_mut().zip(window.cells()) {
+        if surface.is_passable(cell) && (!is_polygon || f64::from(*squared) > radius * radius) {
+            *squared = FITS;
+        } else if is_forbidden(cell) {
+            *squared = 0;
+        }
+    }
+    clearances
+}
