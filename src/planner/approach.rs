@@ -4,6 +4,7 @@ use super::context::{Context, GridStop};
 use super::outcome::Obstruction;
 use super::scratch::LastSearch;
 use super::stand_ins::StandIns;
+use super::surroundings::Surroundings;
 use crate::motion::track::{self, Track};
 use crate::motion::{Choice, Grazing, Manoeuvre, Model, Stuck};
 use crate::search::StepCosts;
@@ -34,7 +35,7 @@ impl<'a> Approach<'a> {
         goal: GridStop,
     ) -> Self {
         let tolerance = context.settings.tolerance * model.metre;
-        Self { context, model, steps, starts, goal, tolerance, stand_ins: StandIns::new(model, goal, tolerance) }
+        Self { context, model, steps, starts, goal, tolerance, stand_ins: StandIns::new(context, model, goal) }
     }
 
     /// All poses within the tolerance.
@@ -51,12 +52,16 @@ impl<'a> Approach<'a> {
         let (may_move, unfit) = (least < self.tolerance, exact.is_empty().then(|| self.goal.obstruction(self.context)));
 
         let first = self.manoeuvre(&nearest, may_move);
+        let is_in_pocket = || {
+            let centre = nearest[0].0.to_grid(self.model.incentre);
+            Surroundings::is_pocket(self.context, self.steps, centre)
+        };
         let longest = match &first {
             Ok(track) => {
                 track::length(track) - (REAL_DETOUR.0 * self.model.metre).max(REAL_DETOUR.1 * track::length(track))
             }
             // A goal where the robot could stand, as behind a closed door, stays.
-            Err(Stuck::Disconnected) if unfit.is_none() => 0.0,
+            Err(Stuck::Disconnected) if unfit.is_none() && !is_in_pocket() => 0.0,
             Err(Stuck::OnTheWay(at))
                 if (at.position - self.goal.position).norm() > self.tolerance + 2.0 * self.model.body.reach() =>
             {

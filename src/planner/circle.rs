@@ -1,21 +1,17 @@
 //! Planning one leg for a round robot.
 
-use super::context::{Context, GridStop, no_route};
+use super::context::{Context, GridStop};
 use super::escape::Escape;
-use super::leg::{Failed, Impasse, Leg, check_length, graze_note};
+use super::leg::{Failed, Leg, check_length, graze_note};
 use super::outcome::{Failure, Note};
-use super::steadiness::{self, RouteMemory};
+use super::steadiness::{self, OldRoute};
 use super::tolerance;
 use crate::collision::{Frame, Sweep};
 use crate::map::{Cell, GridPoint, GridPose};
 use crate::path;
-use crate::search::{FREE_STEP, NoRoute, Route, Source};
+use crate::search::{FREE_STEP, Route};
 
-pub(super) fn plan(
-    context: &Context,
-    stops: [GridStop; 2],
-    mut memory: Option<&mut RouteMemory>,
-) -> Result<Leg, Failed> {
+pub(super) fn plan(context: &Context, stops: [GridStop; 2], old: Option<&OldRoute>) -> Result<(Leg, Route), Failed> {
     let geometry = context.costs.geometry();
     let [start, goal] = stops.map(|stop| stop.position);
 
@@ -30,9 +26,8 @@ pub(super) fn plan(
 
     let mut notes = Vec::new();
     // First, so that the search whose trace remains is the real one.
-    let old_route = memory.as_mut().and_then(|memory| memory.recall(geometry, start, goal));
-    let kept = old_route.and_then(|old| steadiness::resume(context, &old, &sources));
-    let (mut route, end) = route_to(context, &sources, stops)?;
+    let kept = old.and_then(|old| steadiness::resume(context, old, &sources));
+    let (mut route, end) = tolerance::route_to(context, &sources, stops, old.and_then(|old| old.end(geometry)))?;
     if let Some(kept) = kept {
         route = steadiness::choose(context, kept, route, &mut notes);
     }
@@ -72,47 +67,7 @@ pub(super) fn plan(
     // Just after a way out, grazing goes without saying.
     let driven = &poses[if way_out > 0 { (way_out + 2).min(last) } else { 0 }..];
     notes.extend(graze_note(context, driven, &grazes(context, driven)));
-    if let Some(memory) = memory {
-        memory.remember(context.costs, goal, &route);
-    }
-    Ok(Leg { poses, cost: f64::from(route.cost) / f64::from(FREE_STEP), notes })
-}
-
-/// The route to a stop or, if the robot cannot stand there, to the nearest cell that it can reach, and where that ends.
-fn route_to(context: &Context, sources: &[Source], stops: [GridStop; 2]) -> Result<(Route, GridPoint), Failed> {
-    let [start, goal] = stops.map(|stop| stop.position);
-    let fail = |reason| no_route(context, stops, reason);
-    let is_exact =
-        context.surface.is_passable(Cell::containing(goal)) && context.circle_fits(goal, goal, context.body.slack);
-    let nearby = (!is_exact).then(|| tolerance::rings(context, goal, start)).into_iter().flatten();
-    let is_in_sight = |cell: &Cell| !context.body.crosses_wall(goal, cell.centre());
-    let mut out_of_reach = Vec::new();
-    for mut goals in is_exact.then(|| vec![Cell::containing(goal)]).into_iter().chain(nearby) {
-        let mut searched = !out_of_reach.is_empty();
-        loop {
-            context.limits.check().map_err(fail)?;
-            if std::mem::take(&mut searched) {
-                goals.retain(is_in_sight);
-                out_of_reach.extend(&goals);
-                context.scratch.borrow_mut().route_search.drop_unreachable(context.costs, &mut goals);
-            }
-            let Some(cell) = goals.pop() else { break };
-            let end = if is_exact { goal } else { cell.centre() };
-            if is_exact || is_in_sight(&cell) {
-                match context.search(context.steps, sources, cell) {
-                    Err(NoRoute::Disconnected) => out_of_reach.push(cell),
-                    found => return found.map(|route| (route, end)).map_err(|reason| fail(reason).into()),
-                }
-                searched = true;
-            }
-        }
-    }
-    if out_of_reach.is_empty() {
-        return Err(stops[1].fits_nowhere(context).into());
-    }
-    let impasse =
-        Impasse { stops, cells: [sources.iter().map(|source| source.cell).collect(), out_of_reach], stuck: None };
-    Err(Failed(fail(NoRoute::Disconnected), Some(Box::new(impasse))))
+    Ok((Leg { poses, cost: f64::from(route.cost) / f64::from(FREE_STEP), notes }, route))
 }
 
 /// Whether smoothing may take a segment: it is clear, or it grazes about where a route would.

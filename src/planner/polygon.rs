@@ -5,10 +5,10 @@ use std::f64::consts::FRAC_PI_2;
 use super::approach::Approach;
 use super::context::{Context, GridStop, no_route};
 use super::leg::{Failed, Impasse, Leg, check_length, graze_note};
-use super::outcome::{Failure, Note};
+use super::outcome::{Failure, Note, Obstruction};
 use crate::collision::{Frame, Sweep};
 use crate::map::{Cell, GridPoint, GridPose, turn_between};
-use crate::motion::track::{self, Gear, Track};
+use crate::motion::track::{self, Gear};
 use crate::motion::{Choice, Differential, Grazing, Model, ROOM_IN_BENDS, Stuck, anchor, ways_out};
 use crate::path;
 use crate::search::{FREE_STEP, NoRoute, StepCosts};
@@ -17,7 +17,13 @@ use crate::settings::{Footprint, Reversing};
 /// The most that the heading changes between neighbouring poses of a 2D path that the body can roll along.
 const SHARPEST_BEND: f64 = 0.17;
 
-pub(super) fn plan(context: &Context, footprint: &Footprint, stops: [GridStop; 2]) -> Result<Leg, Failed> {
+/// Sets a polygon up for a leg, and has it planned.
+pub(super) fn with<T>(
+    context: &Context,
+    footprint: &Footprint,
+    stops: [GridStop; 2],
+    plan: impl Fn(&Polygon) -> Result<T, Failed>,
+) -> Result<T, Failed> {
     let (body, metre) = (&context.body, context.costs.geometry().resolution().recip());
     let (centre, inradius) = footprint.incircle();
     let drive = Differential::new(body.reach(), metre);
@@ -38,30 +44,30 @@ pub(super) fn plan(context: &Context, footprint: &Footprint, stops: [GridStop; 2
     // Costs block the circle round the origin. Where they tell distances, a ceiling makes that the body's width.
     let ceiling = context.costs.curve().map(|curve| curve.at(model.inradius + body.padding + 1e-6));
     let passable = ceiling.map_or(context.steps, |ceiling| context.steps.up_to(ceiling));
-    match (Polygon { context, model, steps: passable, stops }).plan() {
+    match plan(&Polygon { context, model, steps: passable, stops }) {
         // A cost may also be high for being in a zone.
         Err(Failed(_, Some(_))) if passable != context.steps && context.costs.may_have_zones() => {
-            Polygon { context, model, steps: context.steps, stops }.plan()
+            plan(&Polygon { context, model, steps: context.steps, stops })
         }
         outcome => outcome,
     }
 }
 
-struct Polygon<'a> {
-    context: &'a Context<'a>,
-    model: Model<'a>,
-    steps: StepCosts,
-    stops: [GridStop; 2],
+pub(super) struct Polygon<'a> {
+    pub context: &'a Context<'a>,
+    pub model: Model<'a>,
+    pub steps: StepCosts,
+    pub stops: [GridStop; 2],
 }
 
 impl Polygon<'_> {
-    fn plan(&self) -> Result<Leg, Failed> {
+    pub fn plan(&self) -> Result<Leg, Failed> {
         if let Some(leg) = self.along_2d_path()? {
             return Ok(leg);
         }
         let starts = self.stances(self.stops[0]);
         if !starts.is_empty() {
-            return self.drive(Vec::new(), &starts);
+            return self.drive(&[], &starts);
         }
 
         let [from, _] = self.stops;
@@ -78,7 +84,7 @@ impl Polygon<'_> {
             ways_out(&self.model, start, may_reverse).map_err(|reason| self.stopped(reason))?.into_iter().enumerate()
         {
             let starts = [(way[way.len() - 1], 0.0)];
-            match self.drive(way, &starts) {
+            match self.drive(&way, &starts) {
                 Err(_) if index > 0 => {}
                 failure @ Err(Failed(_, Some(_))) => outcome = failure,
                 other => return other,
@@ -88,7 +94,7 @@ impl Polygon<'_> {
     }
 
     /// The poses at a stop that are clear or, if there are none, that only graze.
-    fn stances(&self, stop: GridStop) -> Vec<Choice> {
+    pub fn stances(&self, stop: GridStop) -> Vec<Choice> {
         let body = self.model.body;
         let keeping = |margin| -> Vec<_> {
             stop.headings().filter(|&frame| body.keeps_at(frame, margin)).map(|frame| (frame, 0.0)).collect()
@@ -146,8 +152,8 @@ impl Polygon<'_> {
     }
 
     /// The leg from any of some poses that do not hit, after the way out of a wall that led there.
-    fn drive(&self, mut way_out: Track, starts: &[Choice]) -> Result<Leg, Failed> {
-        let (Self { context, model, stops: [from, to], .. }, geometry) = (self, self.context.costs.geometry());
+    fn drive(&self, way_out: &[Frame], starts: &[Choice]) -> Result<Leg, Failed> {
+        let (Self { context, model, stops: [_, to], .. }, geometry) = (self, self.context.costs.geometry());
         let exact = self.stances(*to);
         let mut approach = Approach::new(context, *model, self.steps, starts, *to);
         let (track, obstruction) = match approach.plan(&exact) {
@@ -158,27 +164,31 @@ impl Polygon<'_> {
         };
         check_length(context, track::length(&track))?;
 
-        let mut notes = Vec::new();
         let spacing = path::pose_spacing(geometry);
-        let mut poses = track::sample(&track, spacing);
-        let grazes = graze_note(context, &poses, &model.body.contacts(&poses, model.body.padding).collect::<Vec<_>>());
-        if !way_out.is_empty() {
-            poses.splice(..1, track::sample(&way_out, spacing));
-            notes.push(Note::Escaped {
-                from: from.obstruction(context),
-                distance: track::length(&way_out) / model.metre,
-            });
+        let mut poses = if way_out.is_empty() { vec![track[0].pose()] } else { track::sample(way_out, spacing) };
+        let first_free = poses.len() - 1;
+        poses.extend(&track::sample(&track, spacing)[1..]);
+        Ok(self.leg(poses, first_free, obstruction))
+    }
+
+    /// A leg with its notes. The poses before `first_free` lead out of a wall, and `moved` is why it ends elsewhere.
+    pub fn leg(&self, poses: Vec<GridPose>, first_free: usize, moved: Option<Obstruction>) -> Leg {
+        let (Self { context, model, stops: [from, to], .. }, mut notes) = (self, Vec::new());
+        if first_free > 0 {
+            let distance = path::grid_length(&poses[..=first_free]) / model.metre;
+            notes.push(Note::Escaped { from: from.obstruction(context), distance });
         }
-        let end = track[track.len() - 1].position;
-        if let Some(from) = obstruction {
+        if let Some(from) = moved {
+            let end = poses[poses.len() - 1].position;
             let distance = (end - to.position).norm() / model.metre;
-            notes.push(Note::Moved { place: to.place, from, to: geometry.to_world(end), distance });
+            notes.push(Note::Moved { place: to.place, from, to: context.costs.geometry().to_world(end), distance });
         }
-        way_out.extend(track);
-        let backwards = track::sweeps(&way_out).filter(|sweep| Gear::of(&sweep.from, &sweep.to) == Gear::Backward);
-        let backwards = backwards.map(|sweep| sweep.length()).sum::<f64>() / model.metre;
-        notes.extend((backwards > 0.0).then_some(Note::Reverses(backwards)).into_iter().chain(grazes));
-        Ok(Leg { cost: context.surface.cost_along(&poses), poses, notes })
+        let backwards = poses.windows(2).filter(|pair| Gear::of(&pair[0].into(), &pair[1].into()) == Gear::Backward);
+        let backwards = backwards.map(path::grid_length).sum::<f64>() / model.metre;
+        notes.extend((backwards > 0.0).then_some(Note::Reverses(backwards)));
+        let driven = &poses[first_free..];
+        notes.extend(graze_note(context, driven, &model.body.contacts(driven, model.body.padding).collect::<Vec<_>>()));
+        Leg { cost: context.surface.cost_along(&poses), poses, notes }
     }
 
     fn failed(&self, stuck: Stuck, ends: [&[Choice]; 2]) -> Failed {

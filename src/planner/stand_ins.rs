@@ -2,7 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use super::context::GridStop;
+use super::context::{Context, GridStop};
+use super::surroundings::Surroundings;
 use crate::collision::Frame;
 use crate::map::GridPoint;
 use crate::motion::{Choice, Model};
@@ -14,9 +15,12 @@ const RING_SPACING: (f64, f64) = (0.02, 0.1);
 /// What a cell of moving costs, in cells of free travel.
 const MOVE_COST: f64 = 2.0;
 
-/// They have the goal's heading, are clear, and have no wall between them and the goal. Rings are made on demand.
+/// They have the goal's heading, are clear, and are on its side of any wall. Rings are made on demand.
 pub(super) struct StandIns<'a> {
+    context: &'a Context<'a>,
     model: Model<'a>,
+    /// Looked at when it is first needed.
+    surroundings: Option<Surroundings<'a>>,
     goal: GridStop,
     tolerance: f64,
     /// The radius up to which `found` is complete.
@@ -26,8 +30,9 @@ pub(super) struct StandIns<'a> {
 }
 
 impl<'a> StandIns<'a> {
-    pub fn new(model: Model<'a>, goal: GridStop, tolerance: f64) -> Self {
-        Self { model, goal, tolerance, searched: 0.0, found: Vec::new() }
+    pub fn new(context: &'a Context<'a>, model: Model<'a>, goal: GridStop) -> Self {
+        let tolerance = context.settings.tolerance * model.metre;
+        Self { context, model, surroundings: None, goal, tolerance, searched: 0.0, found: Vec::new() }
     }
 
     fn add_ring(&mut self) -> Result<(), NoRoute> {
@@ -36,10 +41,13 @@ impl<'a> StandIns<'a> {
             .min(self.tolerance);
         for (sin, cos) in (0..DIRECTIONS).map(|step| (TAU * f64::from(step) / f64::from(DIRECTIONS)).sin_cos()) {
             let position = centre.to_grid(GridPoint::new(cos, sin) * radius);
-            let clear = GridStop { position, ..self.goal }
+            let mut clear = GridStop { position, ..self.goal }
                 .headings()
-                .filter(|&frame| body.keeps_at(frame, body.padding + 2.0 * body.slack));
-            if !body.is_on_wall(position) && !body.crosses_wall(centre.position, position) {
+                .filter(|&frame| body.keeps_at(frame, body.padding + 2.0 * body.slack))
+                .peekable();
+            let surroundings =
+                self.surroundings.get_or_insert_with(|| Surroundings::new(self.context, centre.position));
+            if clear.peek().is_some() && !body.is_on_wall(position) && surroundings.includes(position) {
                 self.found.extend(clear.map(|frame| (frame, radius)));
             }
         }

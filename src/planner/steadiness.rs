@@ -1,9 +1,9 @@
-//! Keeping to an earlier route, so that replans do not flip between two that cost nearly the same.
+//! Keeping a round robot to an earlier route, so that replans do not flip between two that cost nearly the same.
 
 use super::context::Context;
 use super::outcome::Note;
 use crate::costmap::CostView;
-use crate::map::{Cell, Geometry, GridPoint, Point};
+use crate::map::{Cell, Geometry};
 use crate::search::{Route, Source};
 
 /// How far along the old route, in metres, the robot rejoins it at the least.
@@ -13,50 +13,24 @@ const DETOUR_REACH: f64 = 2.0;
 /// A kept route is mentioned only if another is this much cheaper. Less is the grid's noise.
 const NOTABLE_SAVING: f64 = 0.005;
 
-/// Legs of one tour that are remembered. Later ones are too far ahead to matter yet.
-const LEGS_REMEMBERED: usize = 64;
-
-/// One leg's route, as it was planned. It outlives a change of the map's size or origin.
+/// A round robot's route, as it was planned.
 #[derive(Clone, Debug)]
 pub(super) struct OldRoute {
-    goal: Point,
-    geometry: Geometry,
+    pub geometry: Geometry,
     /// Each with the cost that it had.
-    cells: Vec<(Cell, u8)>,
-}
-
-/// One robot's last routes, which keep its replans steady. Pass it with each of that robot's requests.
-///
-/// Nav2 asks a plugin for a tour leg by leg, so a request that starts where the last one ended continues its tour.
-#[derive(Clone, Debug, Default)]
-pub struct RouteMemory {
-    previous: Vec<OldRoute>,
-    present: Vec<OldRoute>,
-    end: Option<Point>,
-}
-
-impl RouteMemory {
-    /// Begins a leg, and returns the last tour's route to the same goal.
-    pub(super) fn recall(&mut self, geometry: &Geometry, start: GridPoint, goal: GridPoint) -> Option<OldRoute> {
-        let is_at = |world: Point, grid: GridPoint| (geometry.to_grid(world) - grid).norm() <= 1.0;
-        // After a failure there is no present tour, and a passing obstacle is no reason to forget the way.
-        if !self.end.is_some_and(|end| is_at(end, start)) && !self.present.is_empty() {
-            self.previous = std::mem::take(&mut self.present);
-        }
-        self.previous.iter().find(|old| is_at(old.goal, goal)).cloned()
-    }
-
-    pub(super) fn remember(&mut self, costs: CostView, goal: GridPoint, route: &Route) {
-        let geometry = *costs.geometry();
-        self.end = route.cells.last().map(|&cell| geometry.centre(cell));
-        if self.present.len() < LEGS_REMEMBERED {
-            let cells = route.cells.iter().map(|&cell| (cell, costs.cost(cell))).collect();
-            self.present.push(OldRoute { goal: geometry.to_world(goal), geometry, cells });
-        }
-    }
+    pub cells: Vec<(Cell, u8)>,
 }
 
 impl OldRoute {
+    pub fn new(costs: CostView, route: &Route) -> Self {
+        Self { geometry: *costs.geometry(), cells: route.cells.iter().map(|&cell| (cell, costs.cost(cell))).collect() }
+    }
+
+    /// The cell of today's map in which it ends.
+    pub fn end(&self, geometry: &Geometry) -> Option<Cell> {
+        geometry.cell_at(self.geometry.centre(self.cells.last()?.0))
+    }
+
     /// The rest of it on today's map, from where a robot in `start` should rejoin it.
     fn ahead(&self, geometry: &Geometry, start: Cell) -> Option<Vec<(Cell, u8)>> {
         let mut cells = self.cells.clone();

@@ -2,10 +2,11 @@
 
 use super::context::{Context, GridStop};
 use super::leg::{Failed, Leg, check_length};
+use super::memory::{RouteMemory, Way};
 use super::outcome::{Failure, Note, Place, Plan};
 use super::request::{Request, Stop};
-use super::steadiness::RouteMemory;
-use super::{circle, polygon};
+use super::steadiness::OldRoute;
+use super::{circle, polygon, resume};
 use crate::collision::Body;
 use crate::costmap::{CostView, MAX_REACH, UNKNOWN};
 use crate::map::{Geometry, GridPoint, GridPose, Point, Pose};
@@ -55,10 +56,26 @@ pub(super) fn plan_leg(
     stops: [GridStop; 2],
     memory: Option<&mut RouteMemory>,
 ) -> Result<Leg, Failed> {
-    match &context.costs.robot().footprint {
-        Some(footprint) => polygon::plan(context, footprint, stops),
-        None => circle::plan(context, stops, memory),
-    }
+    let (costs, footprint) = (context.costs, context.costs.robot().footprint.as_ref());
+    let Some(memory) = memory else {
+        return match footprint {
+            Some(footprint) => polygon::with(context, footprint, stops, |polygon| polygon.plan()),
+            None => Ok(circle::plan(context, stops, None)?.0),
+        };
+    };
+    memory.replan(costs.geometry(), stops, |old| {
+        let (leg, way) = if let Some(footprint) = footprint {
+            let old = old.and_then(|old| if let Way::Poses(path) = old { Some(path) } else { None });
+            let (leg, path) = polygon::with(context, footprint, stops, |polygon| resume::replan(polygon, old))?;
+            (leg, Way::Poses(path))
+        } else {
+            let old = old.and_then(|old| if let Way::Cells(route) = old { Some(route) } else { None });
+            let (leg, route) = circle::plan(context, stops, old)?;
+            (leg, Way::Cells(OldRoute::new(costs, &route)))
+        };
+        let end = leg.poses[leg.poses.len() - 1].position;
+        Ok((leg, way, end))
+    })
 }
 
 /// Drops the turns on the spot at a path's ends that a controller makes unasked, where no wall is near.

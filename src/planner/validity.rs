@@ -36,7 +36,7 @@ pub(super) fn invalid_poses(costs: CostView, poses: &[Pose], settings: &Planning
     invalid
 }
 
-fn polygon_hits(body: &Body, poses: &[GridPose]) -> BTreeSet<usize> {
+pub(super) fn polygon_hits(body: &Body, poses: &[GridPose]) -> BTreeSet<usize> {
     let enters_wall = |&index: &usize| {
         body.is_on_wall(poses[index].position)
             || body.crosses_wall(poses[index.saturating_sub(1)].position, poses[index].position)
@@ -45,7 +45,7 @@ fn polygon_hits(body: &Body, poses: &[GridPose]) -> BTreeSet<usize> {
 }
 
 /// How many of the first poses lead out of a wall without going deeper.
-fn polygon_way_out(body: &Body, poses: &[GridPose]) -> Option<usize> {
+pub(super) fn polygon_way_out(body: &Body, poses: &[GridPose]) -> Option<usize> {
     let free = body.hit + 2.0 * body.slack;
     let gap = |pose: GridPose| body.gap(&Sweep::straight(pose.into(), pose.into()), free);
     let mut shallowest = gap(poses[0]);

@@ -1,0 +1,113 @@
+//! From where a polygon robot is back onto the path that it was given.
+
+use crate::collision::{Frame, Sweep};
+use crate::map::{GridPose, turn_between};
+use crate::motion::Model;
+use crate::motion::track::{self, Gear};
+use crate::path;
+
+/// Up to so many metres and radians off the path is put down to noise and to the controller.
+const NOISE: (f64, f64) = (0.06, 0.15);
+/// That is taken up over so many times its size, at the body's furthest point.
+const FADE: f64 = 10.0;
+/// Where a path doubles back, so many metres of error are worth a metre of unexpected progress, up to the second figure.
+const PROGRESS_WEIGHT: (f64, f64) = (0.1, 0.03);
+/// How far ahead, in turning radii, curves onto the path aim.
+const AIMS: [f64; 5] = [0.7, 1.3, 2.0, 3.5, 5.0];
+
+/// Where on a path a robot is.
+pub(super) struct Progress {
+    /// The index of the next pose.
+    pub next: usize,
+    nearest: GridPose,
+    /// How far the body has travelled.
+    pub travel: f64,
+}
+
+/// Finds the robot on a path, along which it is `expected` to have travelled about so far.
+pub(super) fn locate(model: &Model, poses: &[GridPose], robot: GridPose, expected: f64) -> Option<Progress> {
+    let (reach, mut travelled) = (model.body.reach(), 0.0);
+    let places = poses.windows(2).enumerate().map(|(index, pair)| {
+        let (way, turn) = (pair[1].position - pair[0].position, turn_between(pair[0].yaw, pair[1].yaw));
+        let share = if way.amax() < path::SAME_POINT {
+            0.5 + turn_between(pair[0].yaw + turn / 2.0, robot.yaw) / turn
+        } else {
+            (robot.position - pair[0].position).dot(&way) / way.norm_squared()
+        };
+        let (share, step) = (if share > 0.0 { share.min(1.0) } else { 0.0 }, way.norm() + turn.abs() * reach);
+        let nearest = GridPose { position: pair[0].position + way * share, yaw: pair[0].yaw + turn * share };
+        let travel = travelled + step * share;
+        travelled += step;
+        let error =
+            (nearest.position - robot.position).norm() + turn_between(nearest.yaw, robot.yaw).abs() * reach / 2.0;
+        let surprise = (PROGRESS_WEIGHT.0 * (travel - expected).abs()).min(PROGRESS_WEIGHT.1 * model.metre);
+        (error, surprise, Progress { next: index + 1, nearest, travel })
+    });
+    let places: Vec<_> = places.collect();
+    // Only each passing's nearest point competes, so that expectations do not shift it.
+    let is_nearest = |index: usize| places[index.saturating_sub(1)..].iter().take(3).all(|it| it.0 >= places[index].0);
+    let score = |index: &usize| places[*index].0 + places[*index].1;
+    let best = (0..places.len()).filter(|&index| is_nearest(index)).min_by(|a, b| score(a).total_cmp(&score(b)))?;
+    places.into_iter().nth(best).map(|place| place.2)
+}
+
+/// Poses from the robot's to the end of a path, and how many of the last ones are the path's own.
+pub(super) fn rejoin(
+    model: &Model,
+    poses: &[GridPose],
+    robot: GridPose,
+    progress: &Progress,
+) -> Option<(Vec<GridPose>, usize)> {
+    let rest = [&[progress.nearest], &poses[progress.next..]].concat();
+    let (offset, twist) = (robot.position - rest[0].position, turn_between(rest[0].yaw, robot.yaw));
+    let (lead_in, joined) = if offset.norm() <= NOISE.0 * model.metre && twist.abs() <= NOISE.1 {
+        fade_in(model, &rest, robot)
+    } else {
+        curve_in(model, &rest, robot)?
+    };
+    Some(([lead_in.as_slice(), &rest[joined + 1..]].concat(), rest.len() - joined - 1))
+}
+
+/// The path's first poses, shifted by ever less of the robot's error, and the index of the one where that is gone.
+/// No curve could mend a centimetre in a tight place, and trying to is what makes a robot shuffle.
+fn fade_in(model: &Model, rest: &[GridPose], robot: GridPose) -> (Vec<GridPose>, usize) {
+    let (offset, twist) = (robot.position - rest[0].position, turn_between(rest[0].yaw, robot.yaw));
+    let travelled = crate::map::distances_along(rest.iter().map(|pose| pose.position));
+    let length = (FADE * (offset.norm() + twist.abs() * model.body.reach() / 4.0)).min(travelled[rest.len() - 1]);
+    let joined = travelled.iter().position(|&at| at >= length && at > 0.0).unwrap_or(rest.len() - 1);
+    let faded = |index: usize| {
+        let left = if index == joined { 0.0 } else { 1.0 - travelled[index] / travelled[joined].max(path::SAME_POINT) };
+        GridPose { position: rest[index].position + offset * left, yaw: rest[index].yaw + twist * left }
+    };
+    let (mut lead_in, spacing) = (vec![robot], path::pose_spacing(model.body.costs.geometry()));
+    for to in (1..=joined).map(faded) {
+        let step = Sweep::straight(lead_in[lead_in.len() - 1].into(), to.into());
+        lead_in.extend((step.chord > spacing).then(|| step.at(0.5)));
+        lead_in.extend((step.travel(model.body.reach()) > path::SAME_POINT).then_some(to));
+    }
+    (lead_in, joined)
+}
+
+/// The cheapest curve to a pose before the path's next stop, and that pose's index.
+fn curve_in(model: &Model, rest: &[GridPose], robot: GridPose) -> Option<(Vec<GridPose>, usize)> {
+    let gear_after = |index: usize| Gear::of(&rest[index].into(), &rest[index + 1].into());
+    let first = (0..rest.len() - 1).find(|&index| gear_after(index) != Gear::Spin)?;
+    let (gear, spacing) = (gear_after(first), path::pose_spacing(model.body.costs.geometry()));
+    let astray = (robot.position - rest[0].position).norm();
+    let index_at = |radii: f64| first + ((astray + radii * model.drive.radius()) / spacing) as usize;
+    let horizon = index_at(AIMS[AIMS.len() - 1]).min(rest.len() - 1);
+    let stop = (first..horizon).find(|&index| gear_after(index) != gear).unwrap_or(horizon);
+    let curves = AIMS.into_iter().filter_map(|radii| {
+        let to = index_at(radii).min(stop);
+        let longest = path::grid_length(&rest[..=to]) + astray + model.drive.radius();
+        let (curve, price) = model.join(
+            Frame::from(robot),
+            rest[to].into(),
+            [Gear::Rest, gear],
+            gear == Gear::Backward,
+            f64::INFINITY,
+        )?;
+        (track::length(&curve) <= longest).then(|| (price.cost + model.surface.cost_along(&rest[to..=stop]), curve, to))
+    });
+    curves.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, curve, to)| (track::sample(&curve, spacing), to))
+}

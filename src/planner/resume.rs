@@ -1,0 +1,149 @@
+//! Replanning for a polygon robot under way. It goes on with the path that it has, unless there is cause to change.
+
+use super::leg::{Failed, Leg};
+use super::outcome::{Note, Obstruction};
+use super::polygon::Polygon;
+use super::rejoin::{locate, rejoin};
+use super::stand_ins::StandIns;
+use super::validity::{polygon_hits, polygon_way_out};
+use crate::collision::Frame;
+use crate::map::{Cell, GridPose, Pose, turn_between};
+use crate::motion::anchor;
+use crate::motion::track::Gear;
+use crate::path::{self, cell_under};
+use crate::search::FREE_STEP;
+use crate::settings::Reversing;
+
+/// What another path must save at the least, and what a stop counts for, in metres of free travel. Each change of mind
+/// then brings the robot nearer to the end of its trip.
+const LEAST_SAVING: f64 = 0.5;
+const STOP_COST: f64 = 1.0;
+/// Where a path has become dearer, the margin applies to a stretch of so many metres rather than to the whole.
+const DEARER_STRETCH: f64 = 4.0;
+/// A moved goal is chosen afresh once the body fits so many metres nearer to the true one.
+const MORE_ROOM: f64 = 0.1;
+
+/// A polygon robot's path, as it was planned.
+#[derive(Clone, Debug)]
+pub(super) struct OldPath {
+    /// Each with the cost that its cell had.
+    pub poses: Vec<(Pose, u8)>,
+    /// Why the goal was moved, and the metres from it to the nearest pose that fitted.
+    moved: Option<(Obstruction, f64)>,
+    grazes: bool,
+    /// How many metres dearer it was than the best 2D route.
+    excess: f64,
+    /// The metres that the body had travelled since the plan before.
+    advance: f64,
+}
+
+/// The rest of an old path.
+struct Kept {
+    leg: Leg,
+    advance: f64,
+    is_dearer: bool,
+    /// Whether something has come so near that it would graze.
+    is_crowded: bool,
+}
+
+pub(super) fn replan(polygon: &Polygon, old: Option<&OldPath>) -> Result<(Leg, OldPath), Failed> {
+    let (metre, margin) = (polygon.model.metre, polygon.context.settings.route_switch_margin);
+    let Some((old, kept)) = old.and_then(|old| Some((old, resume(polygon, old)?))) else {
+        return polygon.plan().map(|leg| remembered(polygon, leg, 0.0, 0.0));
+    };
+    let whole = if kept.is_dearer { kept.leg.cost.min(DEARER_STRETCH * metre) } else { kept.leg.cost };
+    let needed = (margin * whole).max(LEAST_SAVING * metre);
+    // Unless a short cut has opened, a new search would find nothing that the last one did not.
+    let excess = cheapest_route(polygon, &kept.leg.poses).map_or(0.0, |cost| kept.leg.cost - cost);
+    if kept.is_crowded || excess > old.excess * metre + needed {
+        let is_better = |other: &Leg| {
+            let is_no_longer = kept.is_dearer || path::grid_length(&other.poses) <= path::grid_length(&kept.leg.poses);
+            let ends_as_near = miss(polygon, other) <= miss(polygon, &kept.leg) + path::SAME_POINT;
+            is_no_longer && ends_as_near && effort(polygon, other) + needed < effort(polygon, &kept.leg)
+        };
+        if let Some(other) = polygon.plan().ok().filter(|other| kept.is_crowded || is_better(other)) {
+            return Ok(remembered(polygon, other, 0.0, kept.advance));
+        }
+        return Ok(remembered(polygon, kept.leg, excess, kept.advance));
+    }
+    Ok(remembered(polygon, kept.leg, excess.min(old.excess * metre), kept.advance))
+}
+
+fn remembered(polygon: &Polygon, leg: Leg, excess: f64, advance: f64) -> (Leg, OldPath) {
+    let (costs, metre) = (polygon.context.costs, polygon.model.metre);
+    let with_cost = |&pose: &GridPose| (costs.geometry().pose_to_world(pose), costs.cost(cell_under(pose.position)));
+    let moved = leg.notes.iter().find_map(|note| if let Note::Moved { from, .. } = note { Some(*from) } else { None });
+    let path = OldPath {
+        poses: leg.poses.iter().map(with_cost).collect(),
+        moved: moved.map(|reason| (reason, nearest_fit(polygon))),
+        grazes: leg.notes.iter().any(|note| matches!(note, Note::Grazes { .. } | Note::Escaped { .. })),
+        excess: excess / metre,
+        advance: advance / metre,
+    };
+    (leg, path)
+}
+
+/// The way back onto an old path and along it, if that still serves.
+fn resume(polygon: &Polygon, old: &OldPath) -> Option<Kept> {
+    let (Polygon { context, model, stops: [from, to], .. }, costs) = (polygon, polygon.context.costs);
+    let mut poses: Vec<_> = old.poses.iter().map(|&(pose, _)| costs.geometry().pose_to_grid(pose)).collect();
+    let end = poses.last_mut()?;
+    end.yaw = to.yaw.unwrap_or(end.yaw);
+    if let Some((_, fit)) = old.moved {
+        let (now, distance) = (nearest_fit(polygon), (end.position - to.position).norm() / model.metre);
+        let has_more_room = fit > 0.0 && (now == 0.0 || now < fit - MORE_ROOM);
+        (!has_more_room && distance <= context.settings.tolerance + 1e-6).then_some(())?;
+    } else {
+        ((end.position - to.position).norm() < 1e-3 * model.metre).then_some(())?;
+    }
+
+    let robot = GridPose { position: from.position, yaw: from.yaw? };
+    let progress = locate(model, &poses, robot, old.advance * model.metre)?;
+    let (rest, own) = rejoin(model, &poses, robot, &progress)?;
+    let first_free = polygon_way_out(model.body, &rest)?;
+    polygon_hits(model.body, &rest).last().is_none_or(|&last| last < first_free).then_some(())?;
+
+    let first_own = poses.len() - own;
+    let ahead = &poses[first_own..];
+    let is_dearer =
+        ahead.iter().zip(&old.poses[first_own..]).any(|(pose, old)| costs.cost(cell_under(pose.position)) > old.1);
+    let is_crowded = !old.grazes && model.body.contacts(ahead, model.body.padding).next().is_some();
+    let first_free = first_free.min(rest.len() - 1);
+    let leg = polygon.leg(rest, first_free, old.moved.map(|moved| moved.0));
+    let reverses = leg.notes.iter().any(|note| matches!(note, Note::Reverses(_)));
+    (!reverses || context.settings.reversing != Reversing::Never).then_some(Kept {
+        leg,
+        advance: progress.travel,
+        is_dearer,
+        is_crowded,
+    })
+}
+
+/// The metres from the goal to the nearest pose at which the body fits.
+fn nearest_fit(polygon: &Polygon) -> f64 {
+    let Polygon { context, model, stops: [_, goal], .. } = polygon;
+    if !polygon.stances(*goal).is_empty() {
+        return 0.0;
+    }
+    StandIns::new(context, *model, *goal).nearest().ok().flatten().map_or(f64::INFINITY, |cells| cells / model.metre)
+}
+
+/// The cost of the best 2D route between a path's ends.
+fn cheapest_route(polygon: &Polygon, poses: &[GridPose]) -> Option<f64> {
+    let Polygon { context, model, steps, .. } = polygon;
+    let cell = |pose: &GridPose| -> Option<Cell> { anchor(model, context.costs, steps, Frame::from(*pose)) };
+    let route = context.search(*steps, &[cell(poses.first()?)?.into()], cell(poses.last()?)?).ok()?;
+    Some(f64::from(route.cost) / f64::from(FREE_STEP))
+}
+
+fn miss(polygon: &Polygon, leg: &Leg) -> f64 {
+    (leg.poses[leg.poses.len() - 1].position - polygon.stops[1].position).norm()
+}
+
+/// A leg's cost with its stops and turns, which is the same measure from any start.
+fn effort(polygon: &Polygon, leg: &Leg) -> f64 {
+    let gears: Vec<_> = leg.poses.windows(2).map(|pair| Gear::of(&pair[0].into(), &pair[1].into())).collect();
+    let stops = gears.windows(2).filter(|pair| pair[0] != pair[1]).count() as f64;
+    let turning: f64 = leg.poses.windows(2).map(|pair| turn_between(pair[0].yaw, pair[1].yaw).abs()).sum();
+    leg.cost + stops * STOP_COST * polygon.model.metre + turning * polygon.model.drive.radius() / 2.0
+}
