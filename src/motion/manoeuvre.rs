@@ -5,7 +5,7 @@
 
 use super::guide::{Guide, anchor};
 use super::lane::Lane;
-use super::model::{Grazing, Model};
+use super::model::Model;
 use super::search::{Effort, Ending, Search};
 use super::shorten::shorten;
 use super::track::Track;
@@ -75,17 +75,10 @@ pub struct Manoeuvre<'a> {
 }
 
 impl Manoeuvre<'_> {
-    /// A track that is clear if there is one, and else one that grazes.
     pub fn plan(self, searches: &mut Searches) -> Result<Track, Stuck> {
         searches.cells.clear();
         searches.route_length = 0.0;
-        match Rounds::new(self)?.run(searches) {
-            Err(stuck @ Stuck::AtGoal(_)) if self.has_alternatives => Err(stuck),
-            Err(Stuck::AtStart(_) | Stuck::AtGoal(_) | Stuck::OnTheWay(_)) => {
-                Rounds::new(Self { model: Model { grazing: Grazing::Anywhere, ..self.model }, ..self })?.run(searches)
-            }
-            outcome => outcome,
-        }
+        Rounds::new(self)?.run(searches)
     }
 }
 

@@ -15,8 +15,9 @@ const AMPLE_ROOM: f64 = 0.2;
 const SAFE_ROOM: f64 = 0.06;
 /// How many times its length it costs extra for each of the two, with no room at all.
 const TIGHT_COSTS: [f64; 2] = [4.0, 16.0];
-/// How many times its length a grazing motion costs extra.
+/// How many times its length a grazing motion costs extra. That triples at each of these depths, in metres.
 const GRAZE_COST: f64 = 30.0;
+const GRAZE_DEPTHS: [f64; 2] = [0.005, 0.02];
 /// What stopping to spin or to change gear costs, in turning radii.
 const STOP_COST: f64 = 1.5;
 /// What a radian costs in the same unit: on the spot, and on a curve of that radius. Wider curves cost less.
@@ -120,7 +121,8 @@ impl Model<'_> {
                 }
             }
             None if self.may_graze(sweep) && body.passes(sweep, body.slack) => {
-                Price { cost: cost + travel * GRAZE_COST, room: -1.0 }
+                let depths = GRAZE_DEPTHS.iter().take_while(|&&depth| !body.keeps(sweep, -depth * self.metre));
+                Price { cost: cost + travel * GRAZE_COST * depths.fold(1.0, |factor, _| 3.0 * factor), room: -1.0 }
             }
             None => return None,
         };

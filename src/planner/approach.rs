@@ -16,6 +16,9 @@ const NEAR_ENOUGH: (f64, f64) = (0.02, 0.15);
 /// An end with less room than this, in metres, may be left or reached by grazing.
 const ALL_BUT_TOUCHING: f64 = 0.008;
 
+/// A track, with the reason if it ends elsewhere than at the goal. `None` if the body fits nowhere.
+type Arrival = Option<(Track, Option<Obstruction>)>;
+
 pub(super) struct Approach<'a> {
     context: &'a Context<'a>,
     model: Model<'a>,
@@ -43,8 +46,30 @@ impl<'a> Approach<'a> {
         self.stand_ins.within(self.tolerance).unwrap_or_default()
     }
 
-    /// The track, with the reason if it ends elsewhere than in one of the `exact` poses. `None` if the body fits nowhere.
-    pub fn plan(&mut self, exact: &[Choice]) -> Result<Option<(Track, Option<Obstruction>)>, Stuck> {
+    /// Plans to one of the `exact` poses, or to a stand-in.
+    pub fn plan(&mut self, exact: &[Choice]) -> Result<Arrival, Stuck> {
+        let stuck = match self.arrive(exact) {
+            Err(stuck @ (Stuck::AtStart(_) | Stuck::AtGoal(_) | Stuck::OnTheWay(_))) => stuck,
+            outcome => return outcome,
+        };
+        // Even moving the goal is better than this: a robot that is a little off a path that grazes hits.
+        self.model.grazing = Grazing::Anywhere;
+        if matches!(stuck, Stuck::AtStart(_)) || self.is_far_from_goal(stuck) {
+            return self.arrive(exact);
+        }
+        let goals = [exact, &self.stand_ins()].concat();
+        let track = self.manoeuvre(&goals, false)?;
+        let reason = if exact.is_empty() { self.goal.obstruction(self.context) } else { Obstruction::TooTight };
+        let has_moved = track[track.len() - 1].position != self.goal.position;
+        Ok(Some((track, has_moved.then_some(reason))))
+    }
+
+    fn is_far_from_goal(&self, stuck: Stuck) -> bool {
+        let near = self.tolerance + 2.0 * self.model.body.reach();
+        matches!(stuck, Stuck::OnTheWay(at) if (at.position - self.goal.position).norm() > near)
+    }
+
+    fn arrive(&mut self, exact: &[Choice]) -> Result<Arrival, Stuck> {
         let Some(least) = (if exact.is_empty() { self.stand_ins.nearest()? } else { Some(0.0) }) else {
             return Ok(None);
         };
@@ -62,11 +87,7 @@ impl<'a> Approach<'a> {
             }
             // A goal where the robot could stand, as behind a closed door, stays.
             Err(Stuck::Disconnected) if unfit.is_none() && !is_in_pocket() => 0.0,
-            Err(Stuck::OnTheWay(at))
-                if (at.position - self.goal.position).norm() > self.tolerance + 2.0 * self.model.body.reach() =>
-            {
-                0.0
-            }
+            Err(stuck) if self.is_far_from_goal(*stuck) => 0.0,
             Err(Stuck::Stopped(_)) => 0.0,
             Err(_) => f64::INFINITY,
         };
@@ -119,7 +140,10 @@ impl<'a> Approach<'a> {
         let is_tight = |ends: &[Choice]| {
             ends.iter().all(|end| !body.keeps_at(end.0, body.padding + ALL_BUT_TOUCHING * self.model.metre))
         };
-        let grazing = Grazing::Near([is_tight(starts), goals[0].0.position == self.goal.position && is_tight(goals)]);
+        let grazing = match self.model.grazing {
+Grazing::Near(_) => Grazing::Near([is_tight(starts), goals[0].0.position == self.goal.position && is_tight(goals)]),
+Grazing::Anywhere => Grazing::Anywhere,
+};
         let (model, reversing) = (Model { grazing, ..self.model }, self.context.settings.reversing);
         let scratch = &mut *self.context.scratch.borrow_mut();
         scratch.last_search = Some(LastSearch::Poses);

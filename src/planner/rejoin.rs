@@ -1,15 +1,15 @@
 //! From where a polygon robot is back onto the path that it was given.
 
 use crate::collision::{Frame, Sweep};
-use crate::map::{GridPose, turn_between};
+use crate::map::{GridPose, distances_along, turn_between};
 use crate::motion::Model;
 use crate::motion::track::{self, Gear};
 use crate::path;
 
 /// Up to so many metres and radians off the path is put down to noise and to the controller.
 const NOISE: (f64, f64) = (0.06, 0.15);
-/// That is taken up over so many times its size, at the body's furthest point.
-const FADE: f64 = 10.0;
+/// That is taken up over so many times its size, or sooner if a wall is in the way.
+const FADES: [f64; 3] = [10.0, 3.0, 0.0];
 /// Where a path doubles back, so many metres of error are worth a metre of unexpected progress, up to the second figure.
 const PROGRESS_WEIGHT: (f64, f64) = (0.1, 0.03);
 /// How far ahead, in turning radii, curves onto the path aim.
@@ -51,36 +51,46 @@ pub(super) fn locate(model: &Model, poses: &[GridPose], robot: GridPose, expecte
     places.into_iter().nth(best).map(|place| place.2)
 }
 
-/// Poses from the robot's to the end of a path, and how many of the last ones are the path's own.
-pub(super) fn rejoin(
-    model: &Model,
-    poses: &[GridPose],
-    robot: GridPose,
-    progress: &Progress,
-) -> Option<(Vec<GridPose>, usize)> {
+/// A way from the robot's pose to the end of a path.
+pub(super) struct Rejoined {
+    pub poses: Vec<GridPose>,
+    /// The same without the robot's small errors, which would add up if they were remembered.
+    pub intended: Vec<GridPose>,
+    /// How many of the last poses are the path's own.
+    pub own: usize,
+}
+
+/// The ways back onto a path, the gentlest first.
+pub(super) fn rejoin(model: &Model, poses: &[GridPose], robot: GridPose, progress: &Progress) -> impl Iterator<Item = Rejoined> {
     let rest = [&[progress.nearest], &poses[progress.next..]].concat();
-    let (offset, twist) = (robot.position - rest[0].position, turn_between(rest[0].yaw, robot.yaw));
-    let (lead_in, joined) = if offset.norm() <= NOISE.0 * model.metre && twist.abs() <= NOISE.1 {
-        fade_in(model, &rest, robot)
-    } else {
-        curve_in(model, &rest, robot)?
-    };
-    Some(([lead_in.as_slice(), &rest[joined + 1..]].concat(), rest.len() - joined - 1))
+    let is_near = (robot.position - rest[0].position).norm() <= NOISE.0 * model.metre
+        && turn_between(rest[0].yaw, robot.yaw).abs() <= NOISE.1;
+    let fades = FADES.into_iter().filter(move |_| is_near).map(Some);
+    fades.chain([None]).filter_map(move |fade| {
+        let (lead_in, joined) = match fade {
+            Some(fade) => fade_in(model, &rest, robot, fade),
+            None => curve_in(model, &rest, robot)?,
+        };
+        let poses = [lead_in.as_slice(), &rest[joined + 1..]].concat();
+        Some(Rejoined { intended: if fade.is_some() { &rest } else { &poses }.clone(), poses, own: rest.len() - joined - 1 })
+    })
 }
 
 /// The path's first poses, shifted by ever less of the robot's error, and the index of the one where that is gone.
 /// No curve could mend a centimetre in a tight place, and trying to is what makes a robot shuffle.
-fn fade_in(model: &Model, rest: &[GridPose], robot: GridPose) -> (Vec<GridPose>, usize) {
+fn fade_in(model: &Model, rest: &[GridPose], robot: GridPose, fade: f64) -> (Vec<GridPose>, usize) {
     let (offset, twist) = (robot.position - rest[0].position, turn_between(rest[0].yaw, robot.yaw));
-    let travelled = crate::map::distances_along(rest.iter().map(|pose| pose.position));
-    let length = (FADE * (offset.norm() + twist.abs() * model.body.reach() / 4.0)).min(travelled[rest.len() - 1]);
-    let joined = travelled.iter().position(|&at| at >= length && at > 0.0).unwrap_or(rest.len() - 1);
+    let travelled = distances_along(rest.iter().map(|pose| pose.position));
+    let length = (fade * (offset.norm() + twist.abs() * model.body.reach() / 4.0)).min(travelled[rest.len() - 1]);
+    // Where only a turn on the spot is left, the robot makes that where it is.
+    let joined = travelled.iter().position(|&at| at >= length && (at > 0.0 || fade == 0.0)).unwrap_or(rest.len() - 1);
     let faded = |index: usize| {
-        let left = if index == joined { 0.0 } else { 1.0 - travelled[index] / travelled[joined].max(path::SAME_POINT) };
-        GridPose { position: rest[index].position + offset * left, yaw: rest[index].yaw + twist * left }
+        let left = 1.0 - travelled[index] / travelled[joined].max(path::SAME_POINT);
+        let yaw = rest[index].yaw + if travelled[index] > 0.0 { twist * left } else { 0.0 };
+        GridPose { position: rest[index].position + offset * left, yaw }
     };
     let (mut lead_in, spacing) = (vec![robot], path::pose_spacing(model.body.costs.geometry()));
-    for to in (1..=joined).map(faded) {
+    for to in (1..=joined).map(faded).chain([rest[joined]]) {
         let step = Sweep::straight(lead_in[lead_in.len() - 1].into(), to.into());
         lead_in.extend((step.chord > spacing).then(|| step.at(0.5)));
         lead_in.extend((step.travel(model.body.reach()) > path::SAME_POINT).then_some(to));

@@ -3,7 +3,7 @@
 use super::leg::{Failed, Leg};
 use super::outcome::{Note, Obstruction};
 use super::polygon::Polygon;
-use super::rejoin::{locate, rejoin};
+use super::rejoin::{Rejoined, locate, rejoin};
 use super::stand_ins::StandIns;
 use super::validity::{polygon_hits, polygon_way_out};
 use crate::collision::Frame;
@@ -40,6 +40,7 @@ pub(super) struct OldPath {
 /// The rest of an old path.
 struct Kept {
     leg: Leg,
+    intended: Vec<GridPose>,
     advance: f64,
     is_dearer: bool,
     /// Whether something has come so near that it would graze.
@@ -49,7 +50,7 @@ struct Kept {
 pub(super) fn replan(polygon: &Polygon, old: Option<&OldPath>) -> Result<(Leg, OldPath), Failed> {
     let (metre, margin) = (polygon.model.metre, polygon.context.settings.route_switch_margin);
     let Some((old, kept)) = old.and_then(|old| Some((old, resume(polygon, old)?))) else {
-        return polygon.plan().map(|leg| remembered(polygon, leg, 0.0, 0.0));
+        return polygon.plan().map(|leg| remembered(polygon, leg, None, 0.0, 0.0));
     };
     let whole = if kept.is_dearer { kept.leg.cost.min(DEARER_STRETCH * metre) } else { kept.leg.cost };
     let needed = (margin * whole).max(LEAST_SAVING * metre);
@@ -62,19 +63,19 @@ pub(super) fn replan(polygon: &Polygon, old: Option<&OldPath>) -> Result<(Leg, O
             is_no_longer && ends_as_near && effort(polygon, other) + needed < effort(polygon, &kept.leg)
         };
         if let Some(other) = polygon.plan().ok().filter(|other| kept.is_crowded || is_better(other)) {
-            return Ok(remembered(polygon, other, 0.0, kept.advance));
+            return Ok(remembered(polygon, other, None, 0.0, kept.advance));
         }
-        return Ok(remembered(polygon, kept.leg, excess, kept.advance));
+        return Ok(remembered(polygon, kept.leg, Some(&kept.intended), excess, kept.advance));
     }
-    Ok(remembered(polygon, kept.leg, excess.min(old.excess * metre), kept.advance))
+    Ok(remembered(polygon, kept.leg, Some(&kept.intended), excess.min(old.excess * metre), kept.advance))
 }
 
-fn remembered(polygon: &Polygon, leg: Leg, excess: f64, advance: f64) -> (Leg, OldPath) {
+fn remembered(polygon: &Polygon, leg: Leg, intended: Option<&[GridPose]>, excess: f64, advance: f64) -> (Leg, OldPath) {
     let (costs, metre) = (polygon.context.costs, polygon.model.metre);
     let with_cost = |&pose: &GridPose| (costs.geometry().pose_to_world(pose), costs.cost(cell_under(pose.position)));
     let moved = leg.notes.iter().find_map(|note| if let Note::Moved { from, .. } = note { Some(*from) } else { None });
     let path = OldPath {
-        poses: leg.poses.iter().map(with_cost).collect(),
+        poses: intended.unwrap_or(&leg.poses).iter().map(with_cost).collect(),
         moved: moved.map(|reason| (reason, nearest_fit(polygon))),
         grazes: leg.notes.iter().any(|note| matches!(note, Note::Grazes { .. } | Note::Escaped { .. })),
         excess: excess / metre,
@@ -99,9 +100,10 @@ fn resume(polygon: &Polygon, old: &OldPath) -> Option<Kept> {
 
     let robot = GridPose { position: from.position, yaw: from.yaw? };
     let progress = locate(model, &poses, robot, old.advance * model.metre)?;
-    let (rest, own) = rejoin(model, &poses, robot, &progress)?;
-    let first_free = polygon_way_out(model.body, &rest)?;
-    polygon_hits(model.body, &rest).last().is_none_or(|&last| last < first_free).then_some(())?;
+    let (Rejoined { poses: rest, intended, own }, first_free) = rejoin(model, &poses, robot, &progress).find_map(|way| {
+        let first_free = polygon_way_out(model.body, &way.poses)?;
+        polygon_hits(model.body, &way.poses).last().is_none_or(|&last| last < first_free).then_some((way, first_free))
+    })?;
 
     let first_own = poses.len() - own;
     let ahead = &poses[first_own..];
@@ -109,14 +111,11 @@ fn resume(polygon: &Polygon, old: &OldPath) -> Option<Kept> {
         ahead.iter().zip(&old.poses[first_own..]).any(|(pose, old)| costs.cost(cell_under(pose.position)) > old.1);
     let is_crowded = !old.grazes && model.body.contacts(ahead, model.body.padding).next().is_some();
     let first_free = first_free.min(rest.len() - 1);
-    let leg = polygon.leg(rest, first_free, old.moved.map(|moved| moved.0));
-    let reverses = leg.notes.iter().any(|note| matches!(note, Note::Reverses(_)));
-    (!reverses || context.settings.reversing != Reversing::Never).then_some(Kept {
-        leg,
-        advance: progress.travel,
-        is_dearer,
-        is_crowded,
-    })
+    let mut leg = polygon.leg(rest, first_free, old.moved.map(|moved| moved.0));
+    let reverses = intended.windows(2).any(|pair| Gear::of(&pair[0].into(), &pair[1].into()) == Gear::Backward);
+    leg.notes.retain(|note| reverses || !matches!(note, Note::Reverses(_)));
+    let kept = Kept { leg, intended, advance: progress.travel, is_dearer, is_crowded };
+    (!reverses || context.settings.reversing != Reversing::Never).then_some(kept)
 }
 
 /// The metres from the goal to the nearest pose at which the body fits.
