@@ -36,7 +36,8 @@ impl Lane {
             let slip =
                 (sweep.from.ahead + sweep.to.ahead).perp(&(sweep.to.position - sweep.from.position)) / sweep.chord;
             let rolls = sweep.turn.abs() * model.drive.radius() < 1.5 * sweep.chord && slip.abs() < 0.1;
-            let needed = if sweep.turn.abs() < STRAIGHT { f64::MIN } else { ROOM_IN_BENDS * model.metre };
+            let needed =
+                if sweep.turn.abs() < STRAIGHT { f64::MIN } else { ROOM_IN_BENDS * model.caution * model.metre };
             let price =
                 rolls.then(|| model.price(&sweep, f64::INFINITY)).flatten().filter(|price| price.room >= needed);
             costs.push(costs[index] + price.map_or(0.0, |price| price.cost));

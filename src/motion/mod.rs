@@ -14,12 +14,13 @@ pub mod track;
 mod tree;
 mod way_out;
 
+pub use curves::Span;
 pub use differential::Differential;
+#[cfg(feature = "internals")]
+pub use drive::Drive;
 pub use drive::turn_step;
 pub use escape::{LONGEST_ESCAPE, ways_out};
 pub use guide::anchor;
 pub use lane::ROOM_IN_BENDS;
 pub use manoeuvre::{Choice, Manoeuvre, Searches, Stuck};
 pub use model::{Grazing, Model};
-#[cfg(feature = "internals")]
-pub use {curves::Span, drive::Drive};

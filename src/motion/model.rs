@@ -53,6 +53,8 @@ pub struct Model<'a> {
     pub reverse_penalty: f64,
     /// What even free floor weighs.
     pub least_weight: f64,
+    /// How many times the usual room it wants, and the usual price it puts on a stop.
+    pub caution: f64,
     /// Whether it reverses only until it has room to turn, because it cannot get there forwards.
     pub backs_out: bool,
     /// Where the start and the goal are.
@@ -69,13 +71,16 @@ impl Model<'_> {
     }
 
     pub fn ample_room(&self) -> f64 {
-        AMPLE_ROOM * self.metre
+        AMPLE_ROOM * self.caution * self.metre
     }
 
     /// What changing from one gear to another costs at a pose.
     pub fn stop_cost(&self, at: &Frame, before: Gear, after: Gear) -> f64 {
+        // A cautious path continues a straight run.
+        let [before, after] =
+            [before, after].map(|gear| if gear == Gear::Rest && self.caution > 1.0 { Gear::Forward } else { gear });
         let stops = before != after && before != Gear::Rest && after != Gear::Rest;
-        if stops { STOP_COST * self.drive.radius() * self.weight(at).sqrt() } else { 0.0 }
+        if stops { STOP_COST * self.caution * self.drive.radius() * self.weight(at).sqrt() } else { 0.0 }
     }
 
     /// The cost of a motion on free floor, far from walls.
@@ -114,7 +119,7 @@ impl Model<'_> {
         }
         let price = match body.room(sweep, body.padding + body.slack, self.ample_room()) {
             Some(room) => {
-                let lack = |enough: f64| (1.0 - room / (enough * self.metre)).max(0.0).powi(2);
+                let lack = |enough: f64| (1.0 - room / (enough * self.caution * self.metre)).max(0.0).powi(2);
                 Price {
                     cost: cost + travel * (TIGHT_COSTS[0] * lack(AMPLE_ROOM) + TIGHT_COSTS[1] * lack(SAFE_ROOM)),
                     room,
@@ -186,15 +191,7 @@ impl Model<'_> {
             if least * weight > budget {
                 break;
             }
-            let mut track = Vec::with_capacity(5);
-            track.push(from);
-            for arc in curve {
-                track.extend(track::arc(track[track.len() - 1], sign * arc.length, arc.turn));
-            }
-            debug_assert!(
-                (track.last()?.position - to.position).norm() + (track.last()?.ahead - to.ahead).norm() < 1e-5
-            );
-            *track.last_mut()? = to;
+            let track = track::along(from, &curve, sign, to);
             if let Some(price) =
                 self.price_track(&track, gears, budget).filter(|_| sign > 0.0 || !self.backs_past_room(&track))
             {

@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use super::curves::Curve;
 use crate::collision::{Frame, Sweep};
 use crate::map::GridPose;
 use crate::path::SAME_POINT;
@@ -49,6 +50,19 @@ pub fn arc(from: Frame, length: f64, turn: f64) -> impl Iterator<Item = Frame> {
         let share = f64::from(step) / f64::from(steps);
         arc_end(from, length * share, turn * share)
     })
+}
+
+/// The track along a curve that joins two poses, backwards if `sign` is negative.
+pub fn along(from: Frame, curve: &Curve, sign: f64, to: Frame) -> Track {
+    let mut track = Vec::with_capacity(5);
+    track.push(from);
+    for piece in curve {
+        track.extend(arc(track[track.len() - 1], sign * piece.length, piece.turn));
+    }
+    let last = track.len() - 1;
+    debug_assert!((track[last].position - to.position).norm() + (track[last].ahead - to.ahead).norm() < 1e-5);
+    track[last] = to;
+    track
 }
 
 #[inline]

@@ -91,7 +91,7 @@ impl<'a> CostSurface<'a> {
 
     /// The same, and the body `fits` along it. That is asked only of a segment that passes close by a blocked cell.
     #[inline]
-    pub(super) fn is_clear(&self, a: GridPoint, b: GridPoint, fits: Fits) -> bool {
+    pub fn is_clear(&self, a: GridPoint, b: GridPoint, fits: Fits) -> bool {
         self.is_box_clear(a, b, TO_CENTRES) || (self.is_passable_along(a, b) && fits(a, b))
     }
 

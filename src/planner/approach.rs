@@ -141,9 +141,11 @@ impl<'a> Approach<'a> {
             ends.iter().all(|end| !body.keeps_at(end.0, body.padding + ALL_BUT_TOUCHING * self.model.metre))
         };
         let grazing = match self.model.grazing {
-Grazing::Near(_) => Grazing::Near([is_tight(starts), goals[0].0.position == self.goal.position && is_tight(goals)]),
-Grazing::Anywhere => Grazing::Anywhere,
-};
+            Grazing::Near(_) => {
+                Grazing::Near([is_tight(starts), goals[0].0.position == self.goal.position && is_tight(goals)])
+            }
+            Grazing::Anywhere => Grazing::Anywhere,
+        };
         let (model, reversing) = (Model { grazing, ..self.model }, self.context.settings.reversing);
         let scratch = &mut *self.context.scratch.borrow_mut();
         scratch.last_search = Some(LastSearch::Poses);

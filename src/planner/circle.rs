@@ -71,7 +71,7 @@ pub(super) fn plan(context: &Context, stops: [GridStop; 2], old: Option<&OldRout
 }
 
 /// Whether smoothing may take a segment: it is clear, or it grazes about where a route would.
-fn may_follow(context: &Context, a: GridPoint, b: GridPoint) -> bool {
+pub(super) fn may_follow(context: &Context, a: GridPoint, b: GridPoint) -> bool {
     let body = &context.body;
     let is_cramped = |point| !body.keeps_at(Frame::new(Cell::containing(point).centre(), 0.0), body.padding);
     body.reach() == 0.0

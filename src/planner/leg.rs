@@ -1,7 +1,7 @@
 //! What planning from one stop to the next gives, whatever the robot's shape.
 
 use super::context::{Context, GridStop};
-use super::outcome::{Failure, Note, PlanError};
+use super::outcome::{Failure, Note, Obstruction, PlanError};
 use crate::map::{Cell, GridPose};
 use crate::motion::Stuck;
 
@@ -14,6 +14,13 @@ pub(super) struct Leg {
     /// In cells of free travel.
     pub cost: f64,
     pub notes: Vec<Note>,
+}
+
+impl Leg {
+    /// Why it ends elsewhere than at its stop, if it does.
+    pub fn moved(&self) -> Option<Obstruction> {
+        self.notes.iter().find_map(|note| if let Note::Moved { from, .. } = note { Some(*from) } else { None })
+    }
 }
 
 /// A failure, with what it takes to explain it.

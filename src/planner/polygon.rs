@@ -6,6 +6,7 @@ use super::approach::Approach;
 use super::context::{Context, GridStop, no_route};
 use super::leg::{Failed, Impasse, Leg, check_length, graze_note};
 use super::outcome::{Failure, Note, Obstruction};
+use super::run_ups;
 use crate::collision::{Frame, Sweep};
 use crate::map::{Cell, GridPoint, GridPose, turn_between};
 use crate::motion::track::{self, Gear};
@@ -36,6 +37,7 @@ pub(super) fn with<T>(
         metre,
         reverse_penalty: context.settings.reverse_penalty,
         least_weight: 1.0,
+        caution: 1.0,
         backs_out: false,
         ends: stops.map(|stop| stop.position),
         grazing: Grazing::Near([false; 2]),
@@ -62,6 +64,16 @@ pub(super) struct Polygon<'a> {
 
 impl Polygon<'_> {
     pub fn plan(&self) -> Result<Leg, Failed> {
+        let (leg, settings) = (self.cheapest()?, self.context.settings);
+        // Whoever lets the robot reverse anywhere has a controller that obeys headings.
+        let is_for_pursuit = settings.smooth
+            && settings.reversing != Reversing::Anywhere
+            && !leg.notes.iter().any(|note| matches!(note, Note::Reverses(_) | Note::Escaped { .. }));
+        let mended = is_for_pursuit.then(|| run_ups::mend(self, &leg.poses)).flatten();
+        Ok(mended.map(|poses| self.leg(poses, 0, leg.moved())).unwrap_or(leg))
+    }
+
+    fn cheapest(&self) -> Result<Leg, Failed> {
         if let Some(leg) = self.along_2d_path()? {
             return Ok(leg);
         }

@@ -6,7 +6,8 @@ use crate::motion::Model;
 use crate::motion::track::{self, Gear};
 use crate::path;
 
-/// Up to so many metres and radians off the path is put down to noise and to the controller.
+/// Up to so many metres and radians off the path is put down to noise and to the controller. So is twice that, if
+/// no curve leads back.
 const NOISE: (f64, f64) = (0.06, 0.15);
 /// That is taken up over so many times its size, or sooner if a wall is in the way.
 const FADES: [f64; 3] = [10.0, 3.0, 0.0];
@@ -61,18 +62,30 @@ pub(super) struct Rejoined {
 }
 
 /// The ways back onto a path, the gentlest first.
-pub(super) fn rejoin(model: &Model, poses: &[GridPose], robot: GridPose, progress: &Progress) -> impl Iterator<Item = Rejoined> {
+pub(super) fn rejoin(
+    model: &Model,
+    poses: &[GridPose],
+    robot: GridPose,
+    progress: &Progress,
+) -> impl Iterator<Item = Rejoined> {
     let rest = [&[progress.nearest], &poses[progress.next..]].concat();
-    let is_near = (robot.position - rest[0].position).norm() <= NOISE.0 * model.metre
-        && turn_between(rest[0].yaw, robot.yaw).abs() <= NOISE.1;
-    let fades = FADES.into_iter().filter(move |_| is_near).map(Some);
-    fades.chain([None]).filter_map(move |fade| {
+    let is_within = |times: f64| {
+        (robot.position - rest[0].position).norm() <= times * NOISE.0 * model.metre
+            && turn_between(rest[0].yaw, robot.yaw).abs() <= times * NOISE.1
+    };
+    let fades = |is_allowed: bool| FADES.into_iter().filter(move |_| is_allowed).map(Some);
+    let ways = fades(is_within(1.0)).chain([None]).chain(fades(!is_within(1.0) && is_within(2.0)));
+    ways.filter_map(move |fade| {
         let (lead_in, joined) = match fade {
             Some(fade) => fade_in(model, &rest, robot, fade),
             None => curve_in(model, &rest, robot)?,
         };
         let poses = [lead_in.as_slice(), &rest[joined + 1..]].concat();
-        Some(Rejoined { intended: if fade.is_some() { &rest } else { &poses }.clone(), poses, own: rest.len() - joined - 1 })
+        Some(Rejoined {
+            intended: if fade.is_some() { &rest } else { &poses }.clone(),
+            poses,
+            own: rest.len() - joined - 1,
+        })
     })
 }
 
@@ -92,7 +105,8 @@ fn fade_in(model: &Model, rest: &[GridPose], robot: GridPose, fade: f64) -> (Vec
     let (mut lead_in, spacing) = (vec![robot], path::pose_spacing(model.body.costs.geometry()));
     for to in (1..=joined).map(faded).chain([rest[joined]]) {
         let step = Sweep::straight(lead_in[lead_in.len() - 1].into(), to.into());
-        lead_in.extend((step.chord > spacing).then(|| step.at(0.5)));
+        let pieces = (step.chord / spacing).ceil();
+        lead_in.extend((1..pieces as u32).map(|piece| step.at(f64::from(piece) / pieces)));
         lead_in.extend((step.travel(model.body.reach()) > path::SAME_POINT).then_some(to));
     }
     (lead_in, joined)

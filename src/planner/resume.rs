@@ -73,10 +73,9 @@ pub(super) fn replan(polygon: &Polygon, old: Option<&OldPath>) -> Result<(Leg, O
 fn remembered(polygon: &Polygon, leg: Leg, intended: Option<&[GridPose]>, excess: f64, advance: f64) -> (Leg, OldPath) {
     let (costs, metre) = (polygon.context.costs, polygon.model.metre);
     let with_cost = |&pose: &GridPose| (costs.geometry().pose_to_world(pose), costs.cost(cell_under(pose.position)));
-    let moved = leg.notes.iter().find_map(|note| if let Note::Moved { from, .. } = note { Some(*from) } else { None });
     let path = OldPath {
         poses: intended.unwrap_or(&leg.poses).iter().map(with_cost).collect(),
-        moved: moved.map(|reason| (reason, nearest_fit(polygon))),
+        moved: leg.moved().map(|reason| (reason, nearest_fit(polygon))),
         grazes: leg.notes.iter().any(|note| matches!(note, Note::Grazes { .. } | Note::Escaped { .. })),
         excess: excess / metre,
         advance: advance / metre,
@@ -100,10 +99,14 @@ fn resume(polygon: &Polygon, old: &OldPath) -> Option<Kept> {
 
     let robot = GridPose { position: from.position, yaw: from.yaw? };
     let progress = locate(model, &poses, robot, old.advance * model.metre)?;
-    let (Rejoined { poses: rest, intended, own }, first_free) = rejoin(model, &poses, robot, &progress).find_map(|way| {
-        let first_free = polygon_way_out(model.body, &way.poses)?;
-        polygon_hits(model.body, &way.poses).last().is_none_or(|&last| last < first_free).then_some((way, first_free))
-    })?;
+    let (Rejoined { poses: rest, intended, own }, first_free) =
+        rejoin(model, &poses, robot, &progress).find_map(|way| {
+            let first_free = polygon_way_out(model.body, &way.poses)?;
+            polygon_hits(model.body, &way.poses)
+                .last()
+                .is_none_or(|&last| last < first_free)
+                .then_some((way, first_free))
+        })?;
 
     let first_own = poses.len() - own;
     let ahead = &poses[first_own..];

@@ -6,7 +6,7 @@ use super::memory::{RouteMemory, Way};
 use super::outcome::{Failure, Note, Place, Plan};
 use super::request::{Request, Stop};
 use super::steadiness::OldRoute;
-use super::{circle, polygon, resume};
+use super::{circle, flow, polygon, resume};
 use crate::collision::Body;
 use crate::costmap::{CostView, MAX_REACH, UNKNOWN};
 use crate::map::{Geometry, GridPoint, GridPose, Point, Pose};
@@ -29,19 +29,24 @@ pub(super) fn plan(context: &Context, request: &Request, memory: Option<&mut Rou
         GridStop { place, position: geometry.to_grid(position), yaw: yaw.map(|yaw| geometry.yaw_to_grid(yaw)) }
     };
     let stops: Vec<_> = request.places().map(on_grid).collect();
-    let (mut poses, mut notes, mut cost, mut length) = (Vec::<GridPose>::new(), Vec::new(), 0.0, 0.0);
+    let (mut legs, mut notes, mut cost, mut length) = (Vec::<Vec<GridPose>>::new(), Vec::new(), 0.0, 0.0);
     for pair in stops.windows(2) {
-        let from = poses.pop().map_or(pair[0], |at| GridStop { position: at.position, yaw: Some(at.yaw), ..pair[0] });
+        let from = legs.last().and_then(|leg| leg.last()).map_or(pair[0], |at| GridStop {
+            position: at.position,
+            yaw: Some(at.yaw),
+            ..pair[0]
+        });
         let leg = plan_leg(context, [from, pair[1]], memory.as_deref_mut())?;
         cost += leg.cost;
         if stops.len() > 2 {
             length += path::grid_length(&leg.poses);
             check_length(context, length)?;
         }
-        poses.extend(leg.poses);
+        legs.push(leg.poses);
         notes.extend(leg.notes);
     }
 
+    let mut poses = flow::join(context, legs);
     if costs.robot().footprint.is_some() {
         drop_implied_turns(&context.body, &mut poses);
     }

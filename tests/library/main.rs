@@ -36,3 +36,4 @@ mod polylines;
 mod search;
 mod settings;
 mod support;
+mod under_way;

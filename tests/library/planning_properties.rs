@@ -29,8 +29,13 @@ fn check_against_flood_fill(world: &World, rng: &mut Rng, [from, to]: [Cell; 2])
     let joined = plain::flood(&geometry, from, |cell| world.is_passable(cell))[geometry.index(to)];
     let (start, goal) = (somewhere_in(rng, world, from), somewhere_in(rng, world, to));
     match world.plan(start, goal) {
+        Ok(plan) if !joined => {
+            let pocket = plain::flood(&geometry, to, |cell| world.is_passable(cell));
+            let is_near = |cell| geometry.centre(cell).distance(goal) <= world.settings.planning.tolerance;
+            assert!(geometry.window().cells().all(|cell| !pocket[geometry.index(cell)] || is_near(cell)));
+            assert!(matches!(plan.notes[0], Note::Moved { .. }));
+        }
         Ok(plan) => {
-            assert!(joined);
             // Off its cell's centre, the robot may hit a wall where its cell does not.
             let is_moved =
                 matches!(plan.notes[..], [Note::Moved { distance, .. }, ..] if distance < geometry.resolution());
@@ -130,12 +135,22 @@ fn a_blocked_goal_moves_to_the_nearest_reachable_cell() {
         };
         let mut near: Vec<_> = reachable.filter(|&cell| geometry.centre(cell).distance(goal) < 2.1).collect();
         near.sort_by(|a, b| geometry.centre(*a).distance(goal).total_cmp(&geometry.centre(*b).distance(goal)));
-        let reachable = near.into_iter().find(is_in_sight).into_iter();
-        let nearest = reachable.map(|cell| (geometry.centre(cell) - goal).norm()).fold(f64::INFINITY, f64::min);
+        let in_sight = near.iter().copied().find(is_in_sight).map(|cell| geometry.centre(cell));
+        let nearest = in_sight.map_or(f64::INFINITY, |point| point.distance(goal));
         let result = world.plan(geometry.centre(from), goal);
-        assert_eq!(result.is_ok(), nearest <= world.settings.planning.tolerance);
+        assert!(result.is_ok() || nearest > world.settings.planning.tolerance);
         if let Ok(plan) = result {
-            assert_close((plan.poses.last().unwrap().position - goal).norm(), nearest, 1e-4);
+            // It may go round an object to a nearer cell, or stop at a further one if that saves the way round.
+            let distance = plan.poses.last().unwrap().position.distance(goal);
+            assert!(distance <= world.settings.planning.tolerance + 1e-5);
+            if distance > nearest + 1e-4 {
+                let is_longer = |cell: &Cell| {
+                    world.plan(geometry.centre(from), geometry.centre(*cell)).unwrap().length() > plan.length()
+                };
+                assert!(
+                    near.iter().take_while(|&&cell| geometry.centre(cell).distance(goal) <= nearest).any(is_longer)
+                );
+            }
             let is_noted = matches!(plan.notes[0], Note::Moved { .. });
             assert!(is_noted);
             world.assert_drivable(&plan.poses);
