@@ -66,7 +66,8 @@ pub(super) fn route_to(
                 |cell: &Cell| (cell.centre() - goal).norm() < (chosen.centre() - goal).norm() + MUCH_NEARER * metre;
             let end = before.filter(|cell| is_near_enough(cell) && may_stand_in(cell)).unwrap_or(chosen);
             let other = if end == nearest { None } else { search(end)? };
-            let is_no_longer = |other: &Route| other.cells.len() as f64 <= route.cells.len() as f64 + WAY_ROUND * metre;
+            let allowance = if Some(end) == before { WAY_ROUND } else { -WAY_ROUND / 2.0 } * metre;
+            let is_no_longer = |other: &Route| other.cells.len() as f64 <= route.cells.len() as f64 + allowance;
             return Ok(other.filter(is_no_longer).map_or((route.clone(), nearest.centre()), |it| (it, end.centre())));
         }
     }
