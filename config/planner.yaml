@@ -28,7 +28,9 @@
 
     # Planning.
     tolerance: 0.5                          # how far a goal may move if the robot cannot stand on it
-    reversing: to_leave                     # or never, or anywhere; only for a robot with a footprint
+    minimum_turning_radius: 0.0             # of a car-like robot; 0 turns on the spot
+    allow_sideways: false                   # an omnidirectional robot with a footprint may slide
+    reversing: to_leave                     # or never, or anywhere; for a car or a robot with a footprint
     reverse_penalty: 2.0                    # how many times dearer a metre backwards is
     route_switch_margin: 0.05               # a replan changes route only for one this much cheaper
     smooth: true                            # false gives the centres of the route's cells

@@ -10,7 +10,7 @@ use astar_planner::internals::*;
 /// 4 M, 40 M and 400 M cells.
 const SIDES: [usize; 3] = [2000, 6325, 20_000];
 
-fn resident_bytes() -> f64 {
+pub fn resident_bytes() -> f64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let kibibytes =
         status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim_end_matches("kB").trim().parse().ok());

@@ -1,6 +1,7 @@
 //! Speed beside a peer in the same run, as Markdown tables: `cargo bench --bench speed [-- TABLE [ROW]]`.
 
 mod body;
+mod cars;
 mod case;
 mod classic;
 mod costmaps;
@@ -33,6 +34,7 @@ fn main() {
         ("classic", classic::table),
         ("body", body::table),
         ("tight", tight::table),
+        ("cars", cars::table),
         ("hard", hard_cases::table),
     ] {
         if filter.0.first().is_none_or(|wanted| name.contains(wanted)) {

@@ -33,6 +33,13 @@ pub fn tight_trips(name: &str, body: &str) -> Option<Vec<Request>> {
     Some(table.deserialize().map(|row| trip(row.unwrap())).collect())
 }
 
+/// The trips that Smac was timed on.
+pub fn car_trips(name: &str) -> Option<Vec<Request>> {
+    let mut table = csv::Reader::from_path(shared(&format!("nav2/smac/{name}.queries.csv"))).ok()?;
+    let trip = |[x, y, yaw, to_x, to_y, to_yaw]: [f64; 6]| Request::new((x, y, yaw), (to_x, to_y, to_yaw));
+    Some(table.deserialize().map(|row| trip(row.unwrap())).collect())
+}
+
 pub fn random_cell(rng: &mut Rng, geometry: &Geometry) -> Cell {
     Cell::new(rng.i32(geometry.window().columns()), rng.i32(geometry.window().rows()))
 }

@@ -48,7 +48,8 @@ fn main() {
         for (robot, settings) in simulator::robots() {
             for (map_name, map) in &maps {
                 let row = format!("{scene_name} | {robot} | {map_name}");
-                if !arguments.words.iter().all(|word| row.contains(word)) {
+                let cannot_follow = follower == Follower::Plain && settings.planning.minimum_turning_radius > 0.0;
+                if cannot_follow || !arguments.words.iter().all(|word| row.contains(word)) {
                     continue;
                 }
                 let site = Site::new(map.clone(), settings.clone());

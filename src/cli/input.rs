@@ -37,8 +37,8 @@ pub struct RequestArgs {
     #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true, value_parser = stop)]
     goal: Option<Stop>,
     /// A waypoint to pass through; repeat for more
-    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
-    via: Vec<Point>,
+    #[arg(long, value_name = "X,Y[,YAW]", allow_hyphen_values = true, value_parser = stop)]
+    via: Vec<Stop>,
 }
 
 impl RequestArgs {
@@ -73,9 +73,4 @@ fn stop(text: &str) -> Result<Stop, &'static str> {
         }
         _ => Err("expected finite numbers with commas between them, such as 1.5,-2"),
     }
-}
-
-fn point(text: &str) -> Result<Point, &'static str> {
-    let Stop { position, yaw } = stop(text)?;
-    yaw.map_or(Ok(position), |_| Err("a waypoint has no heading"))
 }

@@ -38,6 +38,8 @@ pub struct Body<'a> {
     pub slack: f64,
     /// Whether the origin is inside the outline, so that a clear body keeps it off walls.
     pub holds_origin: bool,
+    /// Whether its heading matters, so that it is planned for over poses: a polygon or a car.
+    pub has_heading: bool,
     precision: f64,
     /// With room for those near one sweep.
     walls: RefCell<(Walls, Vec<Rectangle>)>,
@@ -55,9 +57,11 @@ impl<'a> Body<'a> {
         } else {
             (Outline::new(vec![GridPoint::origin()], robot.robot_radius * metre), f64::INFINITY)
         };
-        let walls = Walls::new(costs, robot.footprint.is_some() && !settings.allow_unknown);
+        let has_heading = robot.footprint.is_some() || settings.minimum_turning_radius > 0.0;
+        let walls = Walls::new(costs, has_heading && !settings.allow_unknown);
         Self {
             costs,
+            has_heading,
             holds_origin: outline.distance(GridPoint::origin()) <= 0.0,
             outline,
             padding: robot.footprint_padding * metre,

@@ -8,12 +8,14 @@ pub use rectangles::cover;
 
 use crate::costmap::Costs;
 use crate::map::{self, Geometry, GridPoint, Point, Pose, Vector, Window};
-use crate::planner::Attempt;
+use crate::planner::{Attempt, Plan};
 
 /// A rectangle takes 176 bytes in a message, so these stay under 1 MB.
 const MAX_RECTANGLES: usize = 5000;
 /// And so do this many more, for the edges of the robot's outlines.
 const MAX_EDGES: usize = 600;
+/// And for the steps that it drives backwards.
+const MAX_STEPS: usize = 200;
 /// In metres.
 const STROKE_WIDTH: f64 = 0.02;
 const CIRCLE_SEGMENTS: u32 = 24;
@@ -29,6 +31,7 @@ const CYAN: Colour = [0.0, 0.9, 1.0, 0.9];
 const GREEN: Colour = [0.0, 0.7, 0.2, 1.0];
 const MAGENTA: Colour = [0.9, 0.0, 0.9, 1.0];
 const BLUE: Colour = [0.1, 0.3, 0.9, 1.0];
+const ORANGE: Colour = [1.0, 0.5, 0.0, 1.0];
 const BLACK: Colour = [0.0, 0.0, 0.0, 1.0];
 
 /// One thing to draw. It replaces the last marker with the same namespace and id.
@@ -81,6 +84,13 @@ impl Scene {
     ) -> Vec<Marker> {
         let (trace, outlines) =
             attempt.map(|attempt| (attempt.trace(progress), attempt.outlines())).unwrap_or_default();
+        let backwards =
+            attempt.and_then(|attempt| attempt.result().ok()).map(Plan::backward_stretches).unwrap_or_default();
+        let steps =
+            backwards.iter().flat_map(|poses| poses.windows(2)).map(|pair| (pair[0].position, pair[1].position));
+        let every = outlines.iter().map(Vec::len).sum::<usize>().div_ceil(MAX_EDGES).max(1);
+        let outlines: Vec<_> = outlines.iter().step_by(every).collect();
+        let steps = steps.clone().step_by(steps.count().div_ceil(MAX_STEPS).max(1));
         let nowhere = Pose::default();
         let marker = |namespace, id, elevation, colour, pose: Option<Pose>, figure| {
             // A viewer works in single precision, and reports what overflows that as an error.
@@ -109,7 +119,15 @@ impl Scene {
             marker("goal", 0, 0.1, GREEN, self.goal, arrowhead(size)),
             marker("status", 0, 0.2, BLACK, Some(at(above_map)), text),
             marker("status", 1, 0.15, MAGENTA, self.obstacle.map(at), ring(0.75 * size, size)),
-            marker("status", 2, 0.04, BLUE, Some(nowhere), strokes(&outlines)),
+            marker(
+                "status",
+                2,
+                0.04,
+                BLUE,
+                Some(nowhere),
+                strokes(outlines.iter().flat_map(|corners| map::edges(corners)), STROKE_WIDTH),
+            ),
+            marker("status", 3, 0.06, ORANGE, Some(nowhere), strokes(steps, 4.0 * STROKE_WIDTH)),
         ]
     }
 }
@@ -131,12 +149,9 @@ fn quadrilaterals(all: impl Iterator<Item = [Point; 4]>) -> Figure {
     Figure::Triangles(all.flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).collect())
 }
 
-/// Closed polygons as thin lines. If there are too many, an even selection.
-fn strokes(outlines: &[Vec<Point>]) -> Figure {
-    let every = outlines.iter().map(Vec::len).sum::<usize>().div_ceil(MAX_EDGES).max(1);
-    let edges = outlines.iter().step_by(every).flat_map(|corners| map::edges(corners));
-    quadrilaterals(edges.filter_map(|(a, b)| {
-        let left = Vector::new(a.y - b.y, b.x - a.x).try_normalize(0.0)? * STROKE_WIDTH / 2.0;
+fn strokes(lines: impl Iterator<Item = (Point, Point)>, width: f64) -> Figure {
+    quadrilaterals(lines.filter_map(|(a, b)| {
+        let left = Vector::new(a.y - b.y, b.x - a.x).try_normalize(0.0)? * width / 2.0;
         Some([a + -left, b + -left, b + left, a + left])
     }))
 }

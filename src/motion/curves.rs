@@ -1,34 +1,57 @@
-//! Curves that join two poses forwards.
+//! Curves that join two poses.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 
 use crate::collision::Frame;
-use crate::map::{GridPoint, Vector};
+use crate::map::Vector;
 
-/// A length and the turn along it. With no length, it is a turn on the spot.
+/// A length and the turn along it. A negative length is backwards, and none is a turn on the spot.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Arc {
     pub length: f64,
     pub turn: f64,
+    /// The angle from the heading to the direction of travel. An arc that slides does not turn.
+    pub slip: f64,
 }
 
 impl Arc {
     pub const fn spin(turn: f64) -> Self {
-        Self { length: 0.0, turn }
+        Self { length: 0.0, turn, slip: 0.0 }
     }
 
     pub const fn line(length: f64) -> Self {
-        Self { length, turn: 0.0 }
+        Self::bend(length, 0.0)
+    }
+
+    pub const fn bend(length: f64, turn: f64) -> Self {
+        Self { length, turn, slip: 0.0 }
+    }
+
+    pub const fn slide(length: f64, slip: f64) -> Self {
+        Self { length, turn: 0.0, slip }
+    }
+
+    /// Whether it turns no tighter than this radius.
+    pub fn is_within(&self, radius: f64) -> bool {
+        self.length.abs() + 1e-7 >= radius * self.turn.abs()
     }
 
     /// The one that sets out at this angle to the right of its chord.
     pub fn over(chord: f64, angle: f64) -> Self {
-        Self { length: if angle.abs() < 1e-9 { chord } else { chord * angle / angle.sin() }, turn: 2.0 * angle }
+        Self::bend(if angle.abs() < 1e-9 { chord } else { chord * angle / angle.sin() }, 2.0 * angle)
     }
 }
 
-/// Three arcs in turn, of which some may be empty.
-pub type Curve = [Arc; 3];
+/// Arcs in turn, of which some may be empty.
+pub type Curve = [Arc; 5];
+
+pub fn curve(arcs: &[Arc]) -> Curve {
+    std::array::from_fn(|index| arcs.get(index).copied().unwrap_or_default())
+}
+
+pub fn curve_length(curve: &Curve) -> f64 {
+    curve.iter().map(|arc| arc.length.abs()).sum()
+}
 
 /// Two poses, seen from the line between them.
 #[derive(Clone, Copy)]
@@ -45,35 +68,14 @@ impl Span {
     pub fn new(from: &Frame, to: &Frame, is_backwards: bool) -> Self {
         let way = (to.position - from.position) * if is_backwards { -1.0 } else { 1.0 };
         let angle = |a: &Vector, b: &Vector| a.perp(b).atan2(a.dot(b));
-        Self { chord: way.norm(), out: angle(&from.ahead, &way), into: angle(&way, &to.ahead) }
+        let line = if way == Vector::zeros() { from.ahead } else { way };
+        Self { chord: way.norm(), out: angle(&from.ahead, &line), into: angle(&line, &to.ahead) }
     }
 
     /// Two arcs with equal chords (Bolton, "Biarc curves", 1975), which is about the widest curve that there is.
     pub fn biarc(self) -> Option<Curve> {
         let skew = (self.out + self.into) / 4.0;
         let (chord, first, second) = (self.chord / 2.0 / skew.cos(), self.out - skew, self.into - skew);
-        (first.abs().max(second.abs()) < PI / 2.0)
-            .then(|| [Arc::over(chord, first), Arc::over(chord, second), Arc::default()])
-    }
-
-    /// The shortest way by an arc of this radius, a line and another such arc (Dubins, 1957).
-    pub fn arc_line_arc(self, radius: f64) -> Option<Curve> {
-        let ((sin_out, cos_out), (sin_into, cos_into)) = (self.out.sin_cos(), self.into.sin_cos());
-        let word = |(first, second): (f64, f64)| {
-            let start = GridPoint::new(sin_out, cos_out) * (first * radius);
-            let between = GridPoint::new(self.chord - sin_into * second * radius, cos_into * second * radius) - start;
-            let offset = (first - second) * radius;
-            let line = Some(between.norm_squared() - offset * offset).filter(|&squared| squared >= 0.0)?.sqrt();
-            let heading = (between.y * line + between.x * offset).atan2(between.x * line - between.y * offset);
-            let bend = |side: f64, turn: f64| {
-                // Rounding must not make a full circle of no turn.
-                let turn = ((side * turn + 1e-9).rem_euclid(TAU) - 1e-9).max(0.0);
-                Arc { length: turn * radius, turn: side * turn }
-            };
-            Some([bend(first, heading + self.out), Arc::line(line), bend(second, self.into - heading)])
-        };
-        let length = |curve: &Curve| curve.iter().map(|arc| arc.length).sum::<f64>();
-        let words = [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)].into_iter().filter_map(word);
-        words.min_by(|a, b| length(a).total_cmp(&length(b)))
+        (first.abs().max(second.abs()) < PI / 2.0).then(|| curve(&[Arc::over(chord, first), Arc::over(chord, second)]))
     }
 }

@@ -16,6 +16,8 @@ pub const SPACING: f64 = 1.0 / 3.0;
 pub const RUN_UP: usize = 6;
 /// In radians. A step that turns less counts as straight.
 const STRAIGHT: f64 = 0.01;
+/// The most that a step of a lane slips, in radians: for a robot that can spin, and for a car.
+const SLIPS: (f64, f64) = (0.05, 0.012);
 
 pub struct Lane {
     pub track: Track,
@@ -33,9 +35,9 @@ impl Lane {
     fn new(model: &Model, track: Track) -> Self {
         let (mut costs, mut ends) = (vec![0.0], (0..track.len()).collect::<Vec<_>>());
         for (index, sweep) in track::sweeps(&track).enumerate() {
-            let slip =
-                (sweep.from.ahead + sweep.to.ahead).perp(&(sweep.to.position - sweep.from.position)) / sweep.chord;
-            let rolls = sweep.turn.abs() * model.drive.radius() < 1.5 * sweep.chord && slip.abs() < 0.1;
+            let (least_radius, slip) = (model.drive.least_radius(), track::slip(&sweep).abs());
+            let rolls = sweep.turn.abs() * least_radius.max(model.drive.radius() / 1.5) < sweep.chord
+                && slip < if least_radius > 0.0 { SLIPS.1 } else { SLIPS.0 };
             let needed =
                 if sweep.turn.abs() < STRAIGHT { f64::MIN } else { ROOM_IN_BENDS * model.caution * model.metre };
             let price =

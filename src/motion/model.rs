@@ -23,6 +23,8 @@ const STOP_COST: f64 = 1.5;
 /// What a radian costs in the same unit: on the spot, and on a curve of that radius. Wider curves cost less.
 const SPIN_COST: f64 = 0.8;
 const BEND_COST: f64 = 0.25;
+/// How many times its length a slide costs, so that the robot faces forwards in the open.
+const SLIDE_COST: f64 = 1.8;
 
 /// Where a body may graze.
 #[derive(Clone, Copy)]
@@ -91,6 +93,7 @@ impl Model<'_> {
         match gear {
             Gear::Rest | Gear::Spin => SPIN_COST * radius.max(0.7 * self.body.reach()) * turn.abs(),
             Gear::Forward => rolling(),
+            Gear::Sideways => length * SLIDE_COST,
             Gear::Backward => rolling() * self.reverse_penalty,
         }
     }
@@ -174,7 +177,8 @@ impl Model<'_> {
         may_reverse: bool,
         mut budget: f64,
     ) -> Option<(Track, Price)> {
-        if (to.position - from.position).amax() < SAME_POINT {
+        let is_there = (to.position - from.position).amax() < SAME_POINT;
+        if is_there && (self.drive.least_radius() == 0.0 || (to.ahead - from.ahead).amax() < 1e-9) {
             let track: Track = [from].into_iter().chain(track::arc(from, 0.0, Sweep::arc(from, to).turn)).collect();
             return self.price_track(&track, gears, budget).map(|price| (track, price));
         }
@@ -183,7 +187,11 @@ impl Model<'_> {
             [(Gear::Forward, 1.0), (Gear::Backward, -1.0)].into_iter().take(1 + usize::from(may_reverse))
         {
             let joins = self.drive.joins(Span::new(&from, &to, gear == Gear::Backward));
-            curves.extend(joins.into_iter().map(|curve| (self.least_cost(&curve, gear, gears), sign, curve)));
+            curves.extend(joins.into_iter().map(|curve| (self.least_cost(&curve, sign, gears), sign, curve)));
+        }
+        if may_reverse && !self.backs_out && self.drive.least_radius() > 0.0 {
+            let shunts = self.drive.shunts(Span::new(&from, &to, false));
+            curves.extend(shunts.into_iter().map(|curve| (self.least_cost(&curve, 1.0, gears), 1.0, curve)));
         }
         curves.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (mut best, weight) = (None, self.weight(&from).min(self.weight(&to)).sqrt());
@@ -206,29 +214,39 @@ impl Model<'_> {
             let count = (2.0 * sweep.chord / self.drive.radius()) as u32;
             (0..count).map(move |step| Frame::from(sweep.at(f64::from(step) / f64::from(count))))
         };
-        self.backs_out && track::sweeps(track).flat_map(on_the_way).any(|frame| self.can_turn_round(frame))
+        self.backs_out && track::sweeps(track).flat_map(on_the_way).any(|frame| self.can_turn_round(frame, 1.0))
     }
 
     /// What a curve would cost on free floor.
-    fn least_cost(&self, curve: &Curve, rolling: Gear, [mut gear, last]: [Gear; 2]) -> f64 {
+    fn least_cost(&self, curve: &Curve, sign: f64, [mut gear, last]: [Gear; 2]) -> f64 {
         let stop = |before, after| {
             if before == after || before == Gear::Rest || after == Gear::Rest { 0.0 } else { STOP_COST }
         };
         let (mut effort, mut stops) = (0.0, 0.0);
-        for arc in curve.iter().filter(|arc| arc.length + arc.turn.abs() >= 1e-9) {
-            let next = if arc.length == 0.0 { Gear::Spin } else { rolling };
-            effort += self.effort(arc.length, arc.turn, next);
+        for arc in curve.iter().filter(|arc| arc.length.abs() + arc.turn.abs() >= 1e-9) {
+            let (across, along) = if arc.slip == 0.0 { (0.0, 1.0) } else { arc.slip.sin_cos() };
+            let next =
+                if arc.length == 0.0 { Gear::Spin } else { Gear::rolling(sign * arc.length.signum() * along, across) };
+            effort += self.effort(arc.length.abs(), arc.turn, next);
             stops += stop(std::mem::replace(&mut gear, next), next);
         }
         effort + (stops + stop(gear, last)) * self.drive.radius()
     }
 
-    /// Whether the robot can turn about where it stands, one way or the other.
-    pub fn can_turn_round(&self, at: Frame) -> bool {
-        let margin = self.body.padding + self.body.slack;
+    /// Whether the robot can turn about, one way or the other: from a pose, or into it if `sign` is negative.
+    pub fn can_turn_round(&self, at: Frame, sign: f64) -> bool {
+        let (margin, length) = (self.body.padding + self.body.slack, sign * PI * self.drive.least_radius());
         [PI, -PI].into_iter().any(|turn| {
-            let (side, back) = (track::arc_end(at, 0.0, turn / 2.0), track::arc_end(at, 0.0, turn));
-            self.body.keeps(&Sweep::arc(at, side), margin) && self.body.keeps(&Sweep::arc(side, back), margin)
+            let (side, back) = (track::arc_end(at, length / 2.0, turn / 2.0), track::arc_end(at, length, turn));
+            let is_clear =
+                |sweep: Sweep| self.body.keeps(&sweep, margin) && (length == 0.0 || self.origin_may_follow(&sweep));
+            is_clear(Sweep::arc(at, side)) && is_clear(Sweep::arc(side, back))
         })
+    }
+
+    /// The distance between a path's poses.
+    pub fn pose_spacing(&self) -> f64 {
+        let (usual, radius) = (crate::path::pose_spacing(self.body.costs.geometry()), self.drive.least_radius());
+        if radius > 0.0 { usual.min(radius / 4.0) } else { usual }
     }
 }

@@ -26,6 +26,8 @@ const PROMOTION: (usize, f64) = (150, 4.0);
 const MOST_STRAYS: usize = 200;
 /// How much dearer, in turning radii, than its first way out a robot may go on reversing to leave.
 const LEAVING_SLACK: f64 = 4.0;
+/// One that drives forwards from its start by a turning radius and so many reaches has left.
+const LEAVING_RANGE: f64 = 2.0;
 
 /// How long a search goes on without coming nearer to the goal.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -146,11 +148,13 @@ impl<'a, 'b> Search<'a, 'b> {
         }
     }
 
-    /// Returns whether the guide knows the node's place. A robot that backs out may reverse only until it has room.
+    /// Returns whether the guide knows the node's place. A robot that backs out may reverse only until it has room, or has left.
     fn expand(&mut self, turn: Turn) -> bool {
-        let (model, Node { frame, cost, may_reverse, .. }) = (self.model, &mut self.tree.nodes[turn.index]);
+        let (model, Node { frame, cost, may_reverse, gear, .. }) = (self.model, &mut self.tree.nodes[turn.index]);
+        let range = model.drive.radius() + LEAVING_RANGE * model.body.reach();
+        *may_reverse &= !(model.backs_out && *gear == Gear::Forward && (frame.position - model.ends[0]).norm() > range);
         let (frame, is_leaving) = (*frame, *may_reverse && model.backs_out);
-        if (is_leaving || self.first_room.is_none()) && model.can_turn_round(frame) {
+        if (is_leaving || self.first_room.is_none()) && model.can_turn_round(frame, 1.0) {
             self.first_room.get_or_insert(*cost);
             *may_reverse &= !is_leaving;
         } else if let Some(first) = self.first_room.filter(|_| is_leaving) {

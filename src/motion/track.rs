@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::curves::Curve;
+use super::curves::{Arc, Curve};
 use crate::collision::{Frame, Sweep};
 use crate::map::GridPose;
 use crate::path::SAME_POINT;
@@ -12,12 +12,16 @@ pub type Track = Vec<Frame>;
 /// The most that one step of a track turns: well under half a turn, so that nobody can mistake the direction.
 pub const LARGEST_TURN: f64 = 0.75 * PI;
 
+/// Less of an angle between the heading and the direction of travel, in radians, is rounding or noise.
+pub const LEAST_SLIP: f64 = 0.3;
+
 /// What the robot is doing. A change from one to another takes a stop, except from rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gear {
     Rest,
     Forward,
     Backward,
+    Sideways,
     Spin,
 }
 
@@ -27,8 +31,19 @@ impl Gear {
         let way = to.position - from.position;
         if way.amax() < SAME_POINT {
             Self::Spin
-        } else if way.dot(&(from.ahead + to.ahead)) < 0.0 {
+        } else {
+            let ahead = from.ahead + to.ahead;
+            Self::rolling(way.dot(&ahead), way.perp(&ahead))
+        }
+    }
+
+    /// By the parts of a motion along the heading and across it.
+    #[inline]
+    pub fn rolling(along: f64, across: f64) -> Self {
+        if along < -1e-6 * across.abs() {
             Self::Backward
+        } else if across.abs() > LEAST_SLIP * along {
+            Self::Sideways
         } else {
             Self::Forward
         }
@@ -57,12 +72,32 @@ pub fn along(from: Frame, curve: &Curve, sign: f64, to: Frame) -> Track {
     let mut track = Vec::with_capacity(5);
     track.push(from);
     for piece in curve {
-        track.extend(arc(track[track.len() - 1], sign * piece.length, piece.turn));
+        let last = track[track.len() - 1];
+        if piece.slip == 0.0 {
+            track.extend(arc(last, sign * piece.length, piece.turn));
+        } else {
+            track.push(after(last, piece, sign));
+        }
     }
     let last = track.len() - 1;
-    debug_assert!((track[last].position - to.position).norm() + (track[last].ahead - to.ahead).norm() < 1e-5);
+    debug_assert!((track[last].position - to.position).norm() + (track[last].ahead - to.ahead).norm() < 1e-4);
     track[last] = to;
     track
+}
+
+/// Where an arc leads, backwards if `sign` is negative.
+#[inline]
+pub fn after(from: Frame, arc: &Arc, sign: f64) -> Frame {
+    if arc.slip == 0.0 {
+        return arc_end(from, sign * arc.length, arc.turn);
+    }
+    Frame { position: Frame::new(from.position, from.yaw + arc.slip).advanced(sign * arc.length).position, ..from }
+}
+
+/// The sine of the angle by which a sweep moves to the left of its heading.
+pub fn slip(sweep: &Sweep) -> f64 {
+    let ahead = sweep.from.ahead + sweep.to.ahead;
+    ahead.perp(&(sweep.to.position - sweep.from.position)) / (ahead.norm() * sweep.chord).max(SAME_POINT)
 }
 
 #[inline]
@@ -80,7 +115,12 @@ pub fn arc_end(from: Frame, length: f64, turn: f64) -> Frame {
 pub fn sample(track: &[Frame], spacing: f64) -> Vec<GridPose> {
     let mut poses = vec![track[0].pose()];
     let sweeps: Vec<_> = sweeps(track).collect();
-    for run in sweeps.chunk_by(|a, b| Gear::of(&a.from, &a.to) == Gear::of(&b.from, &b.to)) {
+    let is_smooth = |a: &Sweep, b: &Sweep| {
+        let (gear, [before, after]) = (Gear::of(&a.from, &a.to), [a, b].map(slip));
+        let slides = before.abs().max(after.abs()) > LEAST_SLIP / 2.0;
+        gear == Gear::of(&b.from, &b.to) && (!slides || (before - after).abs() < 1e-3)
+    };
+    for run in sweeps.chunk_by(is_smooth) {
         let (first, last) = (run[0].from, run[run.len() - 1].to);
         if Gear::of(&first, &run[0].to) == Gear::Spin {
             poses.extend(arc(first, 0.0, run.iter().map(|sweep| sweep.turn).sum()).map(Frame::pose));

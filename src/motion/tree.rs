@@ -38,6 +38,13 @@ pub enum End {
     Goal,
 }
 
+impl End {
+    /// The sign of the motion that leads away from it, for a robot that drives forwards.
+    pub fn away(self) -> f64 {
+        if self == Self::Start { 1.0 } else { -1.0 }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Node {
     pub frame: Frame,
@@ -91,7 +98,7 @@ pub enum TurnKind {
 }
 
 pub struct Tree {
-    end: End,
+    pub end: End,
     pub nodes: Vec<Node>,
     queue: BinaryHeap<Reverse<Turn>>,
     /// The least cost that each bin has been reached at, or minus infinity once it is closed.
@@ -193,7 +200,7 @@ impl Tree {
         mut estimate: impl FnMut(&Node, &Frame) -> f64,
     ) {
         let parent = Node { between: Vec::new(), ..self.nodes[index] };
-        let (away, mut is_hindered) = (if self.end == End::Start { 1.0 } else { -1.0 }, false);
+        let (away, mut is_hindered) = (self.end.away(), false);
         for arc in model.drive.moves(parent.frame.yaw, level) {
             let gears: &[_] = match (arc.length == 0.0, parent.may_reverse) {
                 (true, _) => &[(Gear::Spin, 0.0)],
@@ -201,7 +208,8 @@ impl Tree {
                 (false, true) => &[(Gear::Forward, away), (Gear::Backward, -away)],
             };
             for &(gear, sign) in gears {
-                let frame = track::arc_end(parent.frame, sign * arc.length, arc.turn);
+                let gear = if arc.slip != 0.0 && gear == Gear::Forward { Gear::Sideways } else { gear };
+                let frame = track::after(parent.frame, &arc, sign);
                 let spent = parent.cost + model.stop_cost(&parent.frame, parent.gear, gear);
                 let open_bin = |level| {
                     let bin = self.bin(&frame, gear, parent.may_reverse, level);

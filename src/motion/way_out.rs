@@ -54,8 +54,11 @@ impl WayOut {
         self.closed.extend((turn.kind == TurnKind::Ordinary).then_some(turn.index));
         let (frame, wide) = (self.tree.nodes[turn.index].frame, model.body.reach() + model.body.padding);
         if turn.kind != TurnKind::Refinement && !self.is_in_the_open {
-            self.is_in_the_open = model.body.clearance(frame.position, 2.0 * wide) > wide;
-            if self.is_in_the_open || (self.exit.is_none() && model.can_turn_round(frame)) {
+            let turns_anywhere = model.drive.least_radius() == 0.0 || self.tree.nodes[turn.index].may_reverse;
+            let can_turn_round = || model.can_turn_round(frame, self.tree.end.away());
+            self.is_in_the_open =
+                model.body.clearance(frame.position, 2.0 * wide) > wide && (turns_anywhere || can_turn_round());
+            if self.is_in_the_open || (self.exit.is_none() && can_turn_round()) {
                 self.exit = Some(turn.index);
             }
         }

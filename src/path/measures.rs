@@ -13,6 +13,16 @@ pub fn length(poses: &[Pose]) -> f64 {
     poses.windows(2).fold(0.0, |sum, pair| sum + (pair[1].position - pair[0].position).norm())
 }
 
+/// The stretches of a path that are driven backwards.
+pub fn backward_stretches(poses: &[Pose]) -> Vec<&[Pose]> {
+    let is_backwards = |&index: &usize| {
+        let (way, (sin, cos)) = (poses[index].position - poses[index - 1].position, poses[index].yaw.sin_cos());
+        way.x * cos + way.y * sin < -0.1 * way.norm()
+    };
+    let steps: Vec<_> = (1..poses.len()).filter(is_backwards).collect();
+    steps.chunk_by(|a, b| a + 1 == *b).map(|steps| &poses[steps[0] - 1..=steps[steps.len() - 1]]).collect()
+}
+
 /// A path's length in cells.
 pub fn grid_length(poses: &[GridPose]) -> f64 {
     poses.windows(2).fold(0.0, |sum, pair| sum + (pair[1].position - pair[0].position).norm())

@@ -13,7 +13,7 @@ mod surface;
 
 use std::f64::consts::PI;
 
-pub use measures::{MAX_CLEARANCE, clearance, grid_length, length};
+pub use measures::{MAX_CLEARANCE, backward_stretches, clearance, grid_length, length};
 pub(crate) use raster::cell_under;
 pub use raster::cells_along;
 pub use resample::resample;

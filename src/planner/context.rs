@@ -86,9 +86,7 @@ impl GridStop {
     pub fn obstruction(&self, context: &Context) -> Obstruction {
         let cell = Cell::containing(self.position);
         match context.costs.terrain(cell) {
-            _ if context.surface.is_passable(cell) && context.costs.robot().footprint.is_some() => {
-                Obstruction::TooTight
-            }
+            _ if context.surface.is_passable(cell) && context.body.has_heading => Obstruction::TooTight,
             Terrain::Unknown if !context.settings.allow_unknown || context.costs.cost(cell) == LETHAL => {
                 Obstruction::Unknown
             }

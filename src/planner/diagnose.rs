@@ -70,7 +70,7 @@ impl Diagnosis<'_> {
     }
 
     fn retry(&self, costs: CostView, settings: &Planning) -> Result<Retried, NoRoute> {
-        let leg = plan_leg(&self.context.with(costs, settings), self.impasse.stops, None);
+        let leg = plan_leg(&self.context.with(costs, settings), self.impasse.stops, None, None);
         self.context.limits.check()?;
         Ok(leg.map(|leg| leg.poses).map_err(|Failed(_, impasse)| impasse))
     }
@@ -105,6 +105,13 @@ impl Diagnosis<'_> {
                 let place = Some(self.impasse.stops[end].place).filter(|_| !matches!(stuck, Stuck::OnTheWay(_)));
                 return Ok(Some(Explanation::NeedsReversing { pose: geometry.pose_to_world(pose), place, reversing }));
             }
+        }
+        let radius = settings.minimum_turning_radius;
+        if let Stuck::AtStart(at) | Stuck::AtGoal(at) | Stuck::OnTheWay(at) = *stuck
+            && radius > 0.0
+            && self.retry(costs, &Planning { minimum_turning_radius: 0.0, ..settings.clone() })?.is_ok()
+        {
+            return Ok(Some(Explanation::TurningRadius { pose: geometry.pose_to_world(at.pose()), radius }));
         }
         Ok(match *stuck {
             Stuck::AtStart(at) => Some(Explanation::StuckAtStart(geometry.pose_to_world(at.pose()))),
@@ -153,11 +160,11 @@ fn clearances(context: &Context, window: Window, radius: f64) -> Vec<u32> {
         return vec![FITS; window.area()];
     }
     let is_forbidden = |cell| !settings.allow_unknown && costs.terrain(cell) == Terrain::Unknown;
-    let is_polygon = costs.robot().footprint.is_some();
-    let is_wall = |cell| costs.cost(cell) == LETHAL || (is_polygon && is_forbidden(cell));
+    let has_heading = context.body.has_heading;
+    let is_wall = |cell| costs.cost(cell) == LETHAL || (has_heading && is_forbidden(cell));
     let mut clearances = squared_distances_to(is_wall, grid, window, reach);
     for (squared, cell) in clearances.iter_mut().zip(window.cells()) {
-        if surface.is_passable(cell) && (!is_polygon || f64::from(*squared) > radius * radius) {
+        if surface.is_passable(cell) && (!has_heading || f64::from(*squared) > radius * radius) {
             *squared = FITS;
         } else if is_forbidden(cell) {
             *squared = 0;

@@ -50,6 +50,13 @@ pub enum Explanation {
     StuckAtStart(Pose),
     /// The polygon fits at this stop, but cannot be driven there.
     NoWayIn(Place, Pose),
+    /// The body would get there if it could turn on the spot.
+    TurningRadius {
+        /// Where it would have to turn tighter.
+        pose: Pose,
+        /// Its `minimum_turning_radius`, in metres.
+        radius: f64,
+    },
     /// There is a path with another `reversing`.
     NeedsReversing {
         /// Where driving forwards does not do.
@@ -79,6 +86,7 @@ impl Explanation {
             Self::CannotTurn(pose)
             | Self::StuckAtStart(pose)
             | Self::NoWayIn(_, pose)
+            | Self::TurningRadius { pose, .. }
             | Self::NeedsReversing { pose, .. } => Some(*pose),
             _ => None,
         }
@@ -121,6 +129,11 @@ impl fmt::Display for Explanation {
                 }?;
                 write!(f, "; set reversing to {}", reversing.name())
             }
+            Self::TurningRadius { pose, radius } => write!(
+                f,
+                "the body would get there, but at {} there is no room for a turning radius of {radius} m",
+                pose.position
+            ),
             Self::CannotTurn(pose) => write!(f, "the robot fits the aisle but cannot turn at {}", pose.position),
             Self::Enclosed { place, at, radius } => {
                 write!(f, "{place} is enclosed: only a crack of {:.2} m at {at} leads out", 2.0 * radius)

@@ -1,7 +1,7 @@
 //! Taking the corner out of a path at each waypoint, with a curve that still passes through it.
 
 use super::circle::may_follow;
-use super::context::Context;
+use super::context::{Context, GridStop};
 use crate::collision::Frame;
 use crate::map::{GridPose, Vector, turn_between};
 use crate::motion::track::{self, Gear, Track};
@@ -15,15 +15,18 @@ const CORNERS: std::ops::Range<f64> = 0.02..2.6;
 /// The curve may cost so many times as much as the corner.
 const DEAREST: f64 = 1.3;
 
-/// Joins legs, each of which begins where the last one ends.
-pub(super) fn join(context: &Context, legs: Vec<Vec<GridPose>>) -> Vec<GridPose> {
+/// Joins legs, each of which begins where the last one ends. A car's have no corners.
+pub(super) fn join(context: &Context, legs: Vec<Vec<GridPose>>, waypoints: &[GridStop]) -> Vec<GridPose> {
     let (count, mut legs) = (legs.len(), legs.into_iter().enumerate());
     let (mut poses, mut settled) = (legs.next().map_or_else(Vec::new, |(_, leg)| leg), 0);
     for (number, leg) in legs {
         // The other half is for the next waypoint.
         let own = if number + 1 == count { leg.len() } else { leg.len().div_ceil(2) };
-        let curve = context.settings.smooth.then(|| curve_through(context, &poses[settled..], &leg[..own])).flatten();
-        let (before, curve, after) = curve.unwrap_or_else(|| (0, vec![leg[0]], 0));
+        let (yaw, may_bend) =
+            (waypoints[number - 1].yaw, context.settings.smooth && context.settings.minimum_turning_radius == 0.0);
+        let curve = may_bend.then(|| curve_through(context, [&poses[settled..], &leg[..own]], yaw)).flatten();
+        let (before, curve, after) =
+            curve.unwrap_or_else(|| (0, vec![GridPose { yaw: yaw.unwrap_or(leg[0].yaw), ..leg[0] }], 0));
         poses.truncate(poses.len() - 1 - before);
         poses.extend(curve);
         settled = poses.len() - 1;
@@ -33,7 +36,11 @@ pub(super) fn join(context: &Context, legs: Vec<Vec<GridPose>>) -> Vec<GridPose>
 }
 
 /// A curve, and how many steps before and after the waypoint it replaces.
-fn curve_through(context: &Context, before: &[GridPose], after: &[GridPose]) -> Option<(usize, Vec<GridPose>, usize)> {
+fn curve_through(
+    context: &Context,
+    [before, after]: [&[GridPose]; 2],
+    yaw: Option<f64>,
+) -> Option<(usize, Vec<GridPose>, usize)> {
     let (geometry, waypoint) = (context.costs.geometry(), after[0].position);
     let rolls = |pair: &[GridPose]| Gear::of(&pair[0].into(), &pair[1].into()) == Gear::Forward;
     let yaw_of = |way: Vector| way.y.atan2(way.x);
@@ -42,19 +49,22 @@ fn curve_through(context: &Context, before: &[GridPose], after: &[GridPose]) -> 
     let departure =
         after.windows(2).find(|pair| rolls(pair)).map(|pair| yaw_of(pair[1].position - pair[0].position))?;
     let spacing = path::pose_spacing(geometry);
-    let reaches = REACHES.into_iter().filter(|_| turn_between(arrival, departure).abs() > CORNERS.start);
+    let reaches =
+        REACHES.into_iter().filter(|_| yaw.is_some() || turn_between(arrival, departure).abs() > CORNERS.start);
     reaches.map(|metres| (metres / path::POSE_SPACING) as usize).find_map(|steps| {
         // A path's own ends may hold a turn on the spot.
         let first = (before.len().saturating_sub(steps + 1)..before.len() - 1).find(|&at| rolls(&before[at..]))?;
         let last = (1..after.len().min(steps + 1)).rfind(|&at| rolls(&after[at - 1..]))?;
         let [from, to] = [(before[first], &before[first..]), (after[last], &after[last - 1..])].map(|(pose, step)| {
-            let is_round = context.costs.robot().footprint.is_none();
+            let is_round = !context.body.has_heading;
             Frame::new(pose.position, if is_round { yaw_of(step[1].position - step[0].position) } else { pose.yaw })
         });
         let (inwards, outwards) = (waypoint - from.position, to.position - waypoint);
         let turn = Some(turn_between(yaw_of(inwards), yaw_of(outwards))).filter(|turn| turn.abs() < CORNERS.end)?;
-        let through =
-            Frame::new(waypoint, yaw_of(inwards) + turn * inwards.norm() / (inwards.norm() + outwards.norm()));
+        let through = Frame::new(
+            waypoint,
+            yaw.unwrap_or(yaw_of(inwards) + turn * inwards.norm() / (inwards.norm() + outwards.norm())),
+        );
         let mut curve = track::sample(&biarc(from, through)?, spacing);
         curve.extend(&track::sample(&biarc(through, to)?, spacing)[1..]);
         *curve.last_mut()? = after[last];
@@ -69,7 +79,7 @@ fn biarc(from: Frame, to: Frame) -> Option<Track> {
 }
 
 fn has_room(context: &Context, curve: &[GridPose]) -> bool {
-    let (body, is_round) = (&context.body, context.costs.robot().footprint.is_none());
+    let (body, is_round) = (&context.body, !context.body.has_heading);
     let margin = body.padding + if is_round { 0.0 } else { ROOM_IN_BENDS / context.costs.geometry().resolution() };
     let is_clear = |pair: &[GridPose]| {
         let (a, b) = (pair[0].position, pair[1].position);

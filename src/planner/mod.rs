@@ -11,8 +11,8 @@ mod flow;
 mod leg;
 mod memory;
 mod nav2_codes;
+mod onward;
 mod outcome;
-mod polygon;
 mod rehearsal;
 mod rejoin;
 mod request;
@@ -26,6 +26,7 @@ mod surroundings;
 mod tolerance;
 mod tour;
 mod validity;
+mod vehicle;
 mod widest;
 
 use std::cell::RefCell;

@@ -22,6 +22,12 @@ impl Plan {
         crate::path::length(&self.poses)
     }
 
+    /// The stretches that are driven backwards.
+    pub fn backward_stretches(&self) -> Vec<&[Pose]> {
+        let reverses = self.notes.iter().any(|note| matches!(note, Note::Reverses(_)));
+        crate::path::backward_stretches(if reverses { &self.poses } else { &[] })
+    }
+
     /// A headline, with a line under it for each note.
     pub(crate) fn with_notes(&self, headline: String) -> String {
         self.notes.iter().fold(headline, |text, note| format!("{text}\nNote: {note}"))

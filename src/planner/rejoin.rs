@@ -102,7 +102,7 @@ fn fade_in(model: &Model, rest: &[GridPose], robot: GridPose, fade: f64) -> (Vec
         let yaw = rest[index].yaw + if travelled[index] > 0.0 { twist * left } else { 0.0 };
         GridPose { position: rest[index].position + offset * left, yaw }
     };
-    let (mut lead_in, spacing) = (vec![robot], path::pose_spacing(model.body.costs.geometry()));
+    let (mut lead_in, spacing) = (vec![robot], model.pose_spacing());
     for to in (1..=joined).map(faded).chain([rest[joined]]) {
         let step = Sweep::straight(lead_in[lead_in.len() - 1].into(), to.into());
         let pieces = (step.chord / spacing).ceil();
@@ -116,7 +116,7 @@ fn fade_in(model: &Model, rest: &[GridPose], robot: GridPose, fade: f64) -> (Vec
 fn curve_in(model: &Model, rest: &[GridPose], robot: GridPose) -> Option<(Vec<GridPose>, usize)> {
     let gear_after = |index: usize| Gear::of(&rest[index].into(), &rest[index + 1].into());
     let first = (0..rest.len() - 1).find(|&index| gear_after(index) != Gear::Spin)?;
-    let (gear, spacing) = (gear_after(first), path::pose_spacing(model.body.costs.geometry()));
+    let (gear, spacing) = (gear_after(first), model.pose_spacing());
     let astray = (robot.position - rest[0].position).norm();
     let index_at = |radii: f64| first + ((astray + radii * model.drive.radius()) / spacing) as usize;
     let horizon = index_at(AIMS[AIMS.len() - 1]).min(rest.len() - 1);

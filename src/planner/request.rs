@@ -6,7 +6,7 @@ use crate::map::{Geometry, Point, Pose};
 /// The most waypoints that one request may have.
 pub const MAX_WAYPOINTS: usize = 10_000;
 
-/// Where a path starts or ends, with a heading if that matters. It converts from `(x, y)` and `(x, y, yaw)`.
+/// Where a path starts, passes or ends, with a heading if that matters. It converts from `(x, y)` and `(x, y, yaw)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stop {
     /// Metres.
@@ -44,8 +44,8 @@ impl From<(f64, f64, f64)> for Stop {
 pub struct Request {
     /// Where the robot is.
     pub start: Stop,
-    /// Positions to pass through, in order.
-    pub via: Vec<Point>,
+    /// Where to pass through, in order.
+    pub via: Vec<Stop>,
     /// Without a heading, the path's last pose faces along it.
     pub goal: Stop,
 }
@@ -58,7 +58,7 @@ impl Request {
 
     /// The start, the waypoints and the goal, in order.
     pub(crate) fn places(&self) -> impl Iterator<Item = (Place, Stop)> {
-        let waypoints = self.via.iter().enumerate().map(|(index, &position)| (Place::Waypoint(index), position.into()));
+        let waypoints = self.via.iter().enumerate().map(|(index, &stop)| (Place::Waypoint(index), stop));
         [(Place::Start, self.start)].into_iter().chain(waypoints).chain([(Place::Goal, self.goal)])
     }
 

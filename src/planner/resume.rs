@@ -2,10 +2,10 @@
 
 use super::leg::{Failed, Leg};
 use super::outcome::{Note, Obstruction};
-use super::polygon::Polygon;
 use super::rejoin::{Rejoined, locate, rejoin};
 use super::stand_ins::StandIns;
 use super::validity::{polygon_hits, polygon_way_out};
+use super::vehicle::{self, Vehicle};
 use crate::collision::Frame;
 use crate::map::{Cell, GridPose, Pose, turn_between};
 use crate::motion::anchor;
@@ -47,35 +47,35 @@ struct Kept {
     is_crowded: bool,
 }
 
-pub(super) fn replan(polygon: &Polygon, old: Option<&OldPath>) -> Result<(Leg, OldPath), Failed> {
-    let (metre, margin) = (polygon.model.metre, polygon.context.settings.route_switch_margin);
-    let Some((old, kept)) = old.and_then(|old| Some((old, resume(polygon, old)?))) else {
-        return polygon.plan().map(|leg| remembered(polygon, leg, None, 0.0, 0.0));
+pub(super) fn replan(vehicle: &Vehicle, old: Option<&OldPath>) -> Result<(Leg, OldPath), Failed> {
+    let (metre, margin) = (vehicle.model.metre, vehicle.context.settings.route_switch_margin);
+    let Some((old, kept)) = old.and_then(|old| Some((old, resume(vehicle, old)?))) else {
+        return vehicle::plan(vehicle).map(|leg| remembered(vehicle, leg, None, 0.0, 0.0));
     };
     let whole = if kept.is_dearer { kept.leg.cost.min(DEARER_STRETCH * metre) } else { kept.leg.cost };
     let needed = (margin * whole).max(LEAST_SAVING * metre);
     // Unless a short cut has opened, a new search would find nothing that the last one did not.
-    let excess = cheapest_route(polygon, &kept.leg.poses).map_or(0.0, |cost| kept.leg.cost - cost);
+    let excess = cheapest_route(vehicle, &kept.leg.poses).map_or(0.0, |cost| kept.leg.cost - cost);
     if kept.is_crowded || excess > old.excess * metre + needed {
         let is_better = |other: &Leg| {
             let is_no_longer = kept.is_dearer || path::grid_length(&other.poses) <= path::grid_length(&kept.leg.poses);
-            let ends_as_near = miss(polygon, other) <= miss(polygon, &kept.leg) + path::SAME_POINT;
-            is_no_longer && ends_as_near && effort(polygon, other) + needed < effort(polygon, &kept.leg)
+            let ends_as_near = miss(vehicle, other) <= miss(vehicle, &kept.leg) + path::SAME_POINT;
+            is_no_longer && ends_as_near && effort(vehicle, other) + needed < effort(vehicle, &kept.leg)
         };
-        if let Some(other) = polygon.plan().ok().filter(|other| kept.is_crowded || is_better(other)) {
-            return Ok(remembered(polygon, other, None, 0.0, kept.advance));
+        if let Some(other) = vehicle::plan(vehicle).ok().filter(|other| kept.is_crowded || is_better(other)) {
+            return Ok(remembered(vehicle, other, None, 0.0, kept.advance));
         }
-        return Ok(remembered(polygon, kept.leg, Some(&kept.intended), excess, kept.advance));
+        return Ok(remembered(vehicle, kept.leg, Some(&kept.intended), excess, kept.advance));
     }
-    Ok(remembered(polygon, kept.leg, Some(&kept.intended), excess.min(old.excess * metre), kept.advance))
+    Ok(remembered(vehicle, kept.leg, Some(&kept.intended), excess.min(old.excess * metre), kept.advance))
 }
 
-fn remembered(polygon: &Polygon, leg: Leg, intended: Option<&[GridPose]>, excess: f64, advance: f64) -> (Leg, OldPath) {
-    let (costs, metre) = (polygon.context.costs, polygon.model.metre);
+fn remembered(vehicle: &Vehicle, leg: Leg, intended: Option<&[GridPose]>, excess: f64, advance: f64) -> (Leg, OldPath) {
+    let (costs, metre) = (vehicle.context.costs, vehicle.model.metre);
     let with_cost = |&pose: &GridPose| (costs.geometry().pose_to_world(pose), costs.cost(cell_under(pose.position)));
     let path = OldPath {
         poses: intended.unwrap_or(&leg.poses).iter().map(with_cost).collect(),
-        moved: leg.moved().map(|reason| (reason, nearest_fit(polygon))),
+        moved: leg.moved().map(|reason| (reason, nearest_fit(vehicle))),
         grazes: leg.notes.iter().any(|note| matches!(note, Note::Grazes { .. } | Note::Escaped { .. })),
         excess: excess / metre,
         advance: advance / metre,
@@ -84,13 +84,13 @@ fn remembered(polygon: &Polygon, leg: Leg, intended: Option<&[GridPose]>, excess
 }
 
 /// The way back onto an old path and along it, if that still serves.
-fn resume(polygon: &Polygon, old: &OldPath) -> Option<Kept> {
-    let (Polygon { context, model, stops: [from, to], .. }, costs) = (polygon, polygon.context.costs);
+fn resume(vehicle: &Vehicle, old: &OldPath) -> Option<Kept> {
+    let (Vehicle { context, model, stops: [from, to], .. }, costs) = (vehicle, vehicle.context.costs);
     let mut poses: Vec<_> = old.poses.iter().map(|&(pose, _)| costs.geometry().pose_to_grid(pose)).collect();
     let end = poses.last_mut()?;
     end.yaw = to.yaw.unwrap_or(end.yaw);
     if let Some((_, fit)) = old.moved {
-        let (now, distance) = (nearest_fit(polygon), (end.position - to.position).norm() / model.metre);
+        let (now, distance) = (nearest_fit(vehicle), (end.position - to.position).norm() / model.metre);
         let has_more_room = fit > 0.0 && (now == 0.0 || now < fit - MORE_ROOM);
         (!has_more_room && distance <= context.settings.tolerance + 1e-6).then_some(())?;
     } else {
@@ -114,7 +114,7 @@ fn resume(polygon: &Polygon, old: &OldPath) -> Option<Kept> {
         ahead.iter().zip(&old.poses[first_own..]).any(|(pose, old)| costs.cost(cell_under(pose.position)) > old.1);
     let is_crowded = !old.grazes && model.body.contacts(ahead, model.body.padding).next().is_some();
     let first_free = first_free.min(rest.len() - 1);
-    let mut leg = polygon.leg(rest, first_free, old.moved.map(|moved| moved.0));
+    let mut leg = vehicle.leg(rest, first_free, old.moved.map(|moved| moved.0));
     let reverses = intended.windows(2).any(|pair| Gear::of(&pair[0].into(), &pair[1].into()) == Gear::Backward);
     leg.notes.retain(|note| reverses || !matches!(note, Note::Reverses(_)));
     let kept = Kept { leg, intended, advance: progress.travel, is_dearer, is_crowded };
@@ -122,30 +122,30 @@ fn resume(polygon: &Polygon, old: &OldPath) -> Option<Kept> {
 }
 
 /// The metres from the goal to the nearest pose at which the body fits.
-fn nearest_fit(polygon: &Polygon) -> f64 {
-    let Polygon { context, model, stops: [_, goal], .. } = polygon;
-    if !polygon.stances(*goal).is_empty() {
+fn nearest_fit(vehicle: &Vehicle) -> f64 {
+    let Vehicle { context, model, stops: [_, goal], .. } = vehicle;
+    if !vehicle.stances(*goal).is_empty() {
         return 0.0;
     }
     StandIns::new(context, *model, *goal).nearest().ok().flatten().map_or(f64::INFINITY, |cells| cells / model.metre)
 }
 
 /// The cost of the best 2D route between a path's ends.
-fn cheapest_route(polygon: &Polygon, poses: &[GridPose]) -> Option<f64> {
-    let Polygon { context, model, steps, .. } = polygon;
+fn cheapest_route(vehicle: &Vehicle, poses: &[GridPose]) -> Option<f64> {
+    let Vehicle { context, model, steps, .. } = vehicle;
     let cell = |pose: &GridPose| -> Option<Cell> { anchor(model, context.costs, steps, Frame::from(*pose)) };
     let route = context.search(*steps, &[cell(poses.first()?)?.into()], cell(poses.last()?)?).ok()?;
     Some(f64::from(route.cost) / f64::from(FREE_STEP))
 }
 
-fn miss(polygon: &Polygon, leg: &Leg) -> f64 {
-    (leg.poses[leg.poses.len() - 1].position - polygon.stops[1].position).norm()
+fn miss(vehicle: &Vehicle, leg: &Leg) -> f64 {
+    (leg.poses[leg.poses.len() - 1].position - vehicle.stops[1].position).norm()
 }
 
 /// A leg's cost with its stops and turns, which is the same measure from any start.
-fn effort(polygon: &Polygon, leg: &Leg) -> f64 {
+fn effort(vehicle: &Vehicle, leg: &Leg) -> f64 {
     let gears: Vec<_> = leg.poses.windows(2).map(|pair| Gear::of(&pair[0].into(), &pair[1].into())).collect();
     let stops = gears.windows(2).filter(|pair| pair[0] != pair[1]).count() as f64;
     let turning: f64 = leg.poses.windows(2).map(|pair| turn_between(pair[0].yaw, pair[1].yaw).abs()).sum();
-    leg.cost + stops * STOP_COST * polygon.model.metre + turning * polygon.model.drive.radius() / 2.0
+    leg.cost + stops * STOP_COST * vehicle.model.metre + turning * vehicle.model.drive.radius() / 2.0
 }

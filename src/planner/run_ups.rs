@@ -1,9 +1,9 @@
 //! Mending a polygon's path that a stock controller would drive into a wall: with a straight run out of the start
 //! or into the goal, and with more room on the way.
 
-use super::polygon::Polygon;
 use super::rehearsal::{LOOKAHEAD, first_mishap, pursue};
 use super::scratch::LastSearch;
+use super::vehicle::Vehicle;
 use crate::collision::Frame;
 use crate::map::GridPose;
 use crate::motion::track::{self, Gear, Track};
@@ -22,12 +22,12 @@ const CAUTIONS: [f64; 2] = [1.7, 2.6];
 const LONGEST_DETOUR: (f64, f64) = (3.0, 0.35);
 
 /// Other poses between the same ends, if these need mending and can be mended.
-pub(super) fn mend(polygon: &Polygon, poses: &[GridPose]) -> Option<Vec<GridPose>> {
-    let mishap = place_of_mishap(&polygon.model, poses)?;
-    let scratch = &mut *polygon.context.scratch.borrow_mut();
+pub(super) fn mend(vehicle: &Vehicle, poses: &[GridPose]) -> Option<Vec<GridPose>> {
+    let mishap = place_of_mishap(&vehicle.model, poses)?;
+    let scratch = &mut *vehicle.context.scratch.borrow_mut();
     let searches = scratch.poses.get_or_insert_default();
     let cells = std::mem::take(&mut searches.cells);
-    let mended = try_in_turn(polygon, poses, mishap, searches);
+    let mended = try_in_turn(vehicle, poses, mishap, searches);
     if mended.is_some() {
         scratch.last_search = Some(LastSearch::Poses);
     } else {
@@ -38,19 +38,19 @@ pub(super) fn mend(polygon: &Polygon, poses: &[GridPose]) -> Option<Vec<GridPose
 
 /// Each attempt takes more care where the last one went wrong.
 fn try_in_turn(
-    polygon: &Polygon,
+    vehicle: &Vehicle,
     poses: &[GridPose],
     mut mishap: usize,
     searches: &mut Searches,
 ) -> Option<Vec<GridPose>> {
-    let (metre, length, mut mishaps) = (polygon.model.metre, path::grid_length(poses), [0; 3]);
+    let (metre, length, mut mishaps) = (vehicle.model.metre, path::grid_length(poses), [0; 3]);
     let longest = length + (LONGEST_DETOUR.0 * metre).max(LONGEST_DETOUR.1 * length);
     loop {
         mishaps[mishap] += 1;
-        let model = Model { caution: *CAUTIONS.get(mishaps[2].max(1) - 1)?, ..polygon.model };
+        let model = Model { caution: *CAUTIONS.get(mishaps[2].max(1) - 1)?, ..vehicle.model };
         let runs = [*RUNS.get(mishaps[0])?, *RUNS.get(mishaps[1])?].map(|lookaheads| lookaheads * LOOKAHEAD * metre);
-        let other = plan(polygon, model, [poses[0], poses[poses.len() - 1]], runs, searches)?;
-        match place_of_mishap(&polygon.model, &other) {
+        let other = plan(vehicle, model, [poses[0], poses[poses.len() - 1]], runs, searches)?;
+        match place_of_mishap(&vehicle.model, &other) {
             None if path::grid_length(&other) <= longest => return Some(other),
             place => mishap = place.unwrap_or(mishap),
         }
@@ -65,7 +65,7 @@ fn place_of_mishap(model: &Model, poses: &[GridPose]) -> Option<usize> {
 }
 
 fn plan(
-    polygon: &Polygon,
+    vehicle: &Vehicle,
     model: Model,
     ends: [GridPose; 2],
     runs: [f64; 2],
@@ -76,7 +76,7 @@ fn plan(
     let model = Model { ends: [starts.first()?.0.position, goals.first()?.0.position], ..model };
     let manoeuvre = Manoeuvre {
         model,
-        steps: polygon.steps,
+        steps: vehicle.steps,
         reversing: Reversing::Never,
         starts: &starts,
         goals: &goals,

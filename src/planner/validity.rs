@@ -15,13 +15,13 @@ use crate::settings::Planning;
 pub(super) fn invalid_poses(costs: CostView, poses: &[Pose], settings: &Planning) -> Vec<usize> {
     let (geometry, scratch) = (costs.geometry(), RefCell::default());
     let Ok(context) = Context::new(costs, settings, &scratch, &|| false) else { return (0..poses.len()).collect() };
-    let is_polygon = costs.robot().footprint.is_some();
-    let is_on_map = |pose: &Pose| geometry.cell_at(pose.position).is_some() && (pose.yaw.is_finite() || !is_polygon);
+    let has_heading = context.body.has_heading;
+    let is_on_map = |pose: &Pose| geometry.cell_at(pose.position).is_some() && (pose.yaw.is_finite() || !has_heading);
     let (mut invalid, mut first) = (Vec::new(), 0);
     for run in poses.chunk_by(|a, b| is_on_map(a) == is_on_map(b)) {
         if is_on_map(&run[0]) {
             let run: Vec<_> = run.iter().map(|&pose| geometry.pose_to_grid(pose)).collect();
-            let (hits, way_out) = if is_polygon {
+            let (hits, way_out) = if has_heading {
                 (polygon_hits(&context.body, &run), polygon_way_out(&context.body, &run))
             } else {
                 (circle_hits(&context, &run), circle_way_out(&context, &run))

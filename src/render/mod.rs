@@ -12,7 +12,7 @@ use image::{GrayImage, Luma, RgbImage};
 
 use crate::costmap::{CostView, Costs, UNKNOWN};
 use crate::map::{Cell, Point, Pose, Window};
-use crate::planner::Attempt;
+use crate::planner::{Attempt, Plan};
 use crate::search::Trace;
 
 const WHITE: Colour = [255, 255, 255];
@@ -23,6 +23,7 @@ const KEEPOUT: Colour = [125, 70, 160];
 const CLOSED: Colour = [255, 236, 110];
 const OPEN: Colour = [0, 235, 245];
 const PATH: Colour = [230, 0, 0];
+const BACKWARDS: Colour = [255, 140, 0];
 const ENDS: Colour = [0, 170, 50];
 const BODY: Colour = [20, 70, 220];
 const TIGHT: Colour = [235, 0, 200];
@@ -63,6 +64,7 @@ pub struct Picture<'a> {
     trace_at: Box<dyn Fn(f64) -> Trace + 'a>,
     trace: Trace,
     path: &'a [Pose],
+    backwards: Vec<&'a [Pose]>,
     stops: Vec<Point>,
     outlines: Vec<Vec<Point>>,
     tightest: Option<Point>,
@@ -77,6 +79,7 @@ impl<'a> Picture<'a> {
             trace_at: Box::new(|progress| attempt.trace(progress)),
             trace: attempt.trace(1.0),
             path: attempt.result().map_or(&[], |plan| &plan.poses),
+            backwards: attempt.result().map(Plan::backward_stretches).unwrap_or_default(),
             stops: attempt.request().places().map(|(_, stop)| stop.position).collect(),
             tightest: attempt.explain().and_then(|why| why.point()),
             outlines: attempt.outlines(),
@@ -119,6 +122,9 @@ impl<'a> Picture<'a> {
             canvas.line(outline.iter().chain(outline.first()).map(|&corner| pixel(corner)), 1.3, BODY);
         }
         canvas.line(self.path.iter().filter(|_| under_way.is_none()).map(|pose| pixel(pose.position)), 2.5, PATH);
+        for stretch in self.backwards.iter().filter(|_| under_way.is_none()) {
+            canvas.line(stretch.iter().map(|pose| pixel(pose.position)), 3.5, BACKWARDS);
+        }
         for (index, &stop) in self.stops.iter().enumerate().filter(|(_, stop)| geometry.cell_at(**stop).is_some()) {
             canvas.disc(pixel(stop), 7.0, ENDS);
             if index == 0 {
@@ -138,6 +144,7 @@ impl<'a> Picture<'a> {
             window.rows().any(|y| costs.costs()[costs.geometry().span(y, window.columns())].contains(&UNKNOWN));
         let entries = [
             ("path", PATH, !self.path.is_empty()),
+            ("backwards", BACKWARDS, !self.backwards.is_empty()),
             ("start (hollow), goal", ENDS, true),
             ("robot", BODY, !self.outlines.is_empty()),
             ("tightest point", TIGHT, self.tightest.is_some()),

@@ -110,7 +110,11 @@ settings! {
         allow_unknown: bool = true;
         /// How far in metres a goal may move when the robot cannot stand on it.
         tolerance: f64 = 0.5, in 0.0..=100.0;
-        /// Where a robot with a footprint may drive backwards: never, `to_leave` a place where it cannot go on, or anywhere.
+        /// The tightest turn of a car-like robot, in metres at the middle of its fixed axle; 0 turns on the spot.
+        minimum_turning_radius: f64 = 0.0, in 0.0..=1000.0;
+        /// Whether an omnidirectional robot with a footprint may slide where that is cheaper than turning.
+        allow_sideways: bool = false;
+        /// Where a car or a robot with a footprint may drive backwards: never, `to_leave` a place where it cannot go on, or anywhere.
         reversing: Reversing = Reversing::ToLeave;
         /// How many times dearer a metre backwards is.
         reverse_penalty: f64 = 2.0, in 1.0..=100.0;

@@ -83,8 +83,35 @@ fn inspect(world: &World, inspector: &Inspector, request: &Request) -> u32 {
 
 #[test]
 fn a_polygon_never_hits_or_slides_and_says_where_it_grazes() {
-    holds(80, 150, |rng| {
-        let world = random_world(rng, 90);
+    random_trips(80, 150, |_, _| {});
+}
+
+#[test]
+fn nor_does_a_car_and_it_keeps_to_its_turning_radius() {
+    random_trips(80, 100, make_car);
+}
+
+#[test]
+fn nor_does_a_robot_that_may_slide_hit() {
+    random_trips(40, 70, |world, _| world.settings.planning.allow_sideways = true);
+}
+
+/// A third of them are round.
+pub fn make_car(world: &mut World, rng: &mut Rng) {
+    let (mut settings, size) =
+        (world.settings.clone(), world.settings.robot.footprint.as_ref().unwrap().corners()[0].y.abs().max(0.05));
+    settings.planning.minimum_turning_radius = (size * (0.5 + 3.0 * rng.f64())).max(0.05);
+    if rng.u8(..3) == 0 {
+        settings.robot = Robot::round(size);
+    }
+    *world = World::with(world.costmap.map().clone(), settings);
+}
+
+#[track_caller]
+fn random_trips(cases: u32, least: u32, change: fn(&mut World, &mut Rng)) {
+    holds(cases, least, |rng| {
+        let mut world = random_world(rng, 90);
+        change(&mut world, rng);
         let inspector = Inspector::new(&world);
         let trips = (0..3).filter_map(|_| {
             let [start, via, goal] =
@@ -92,16 +119,19 @@ fn a_polygon_never_hits_or_slides_and_says_where_it_grazes() {
             let goal = if rng.u8(..4) == 0 { inspector.random_pose(rng, |_| true)? } else { goal };
             let mut maybe_facing = |pose: Pose| if rng.u8(..5) == 0 { Stop::from(pose.position) } else { pose.into() };
             let request = Request::new(maybe_facing(start), maybe_facing(goal));
-            Some(Request { via: Vec::from_iter((rng.u8(..5) == 0).then_some(via.position)), ..request })
+            Some(Request { via: Vec::from_iter((rng.u8(..5) == 0).then_some(via.position.into())), ..request })
         });
         trips.map(|request| inspect(&world, &inspector, &request)).sum()
     });
 }
 
 #[test]
-fn a_polygon_that_starts_in_a_wall_only_gets_shallower() {
-    holds(120, 25, |rng| {
-        let world = random_world(rng, 90);
+fn a_polygon_or_a_car_that_starts_in_a_wall_only_gets_shallower() {
+    holds(160, 25, |rng| {
+        let mut world = random_world(rng, 90);
+        if rng.u8(..4) == 0 {
+            make_car(&mut world, rng);
+        }
         let (inspector, deepest) = (Inspector::new(&world), [0.06, 0.15, 9.0][rng.usize(..3)]);
         let start = inspector.random_pose(rng, |pose| (HIT..deepest).contains(&inspector.depth(pose, HIT)));
         start

@@ -40,22 +40,3 @@ fn a_sweep_keeps_a_margin_exactly_when_its_poses_do() {
         sweeps.filter(is_kept).count() as u32
     });
 }
-
-#[test]
-fn a_drives_joins_end_at_the_pose_that_they_are_for() {
-    holds(500, 1000, |rng| {
-        let mut frame = || Frame::new(GridPoint::new(rng.f64(), rng.f64()) * 60.0 * rng.f64(), 7.0 * rng.f64());
-        let (from, to, sign) = (frame(), frame(), [1.0, -1.0][rng.usize(..2)]);
-        let joins = Differential::new(10.0, 20.0).joins(Span::new(&from, &to, sign < 0.0));
-        for curve in &joins {
-            let (mut position, mut yaw) = (from.position, from.yaw);
-            for arc in curve.iter().flat_map(|arc| [arc; 1000]) {
-                let middle = yaw + arc.turn / 2000.0;
-                position += Vector::new(middle.cos(), middle.sin()) * (sign * arc.length / 1000.0);
-                yaw += arc.turn / 1000.0;
-            }
-            assert!((position - to.position).norm() < 1e-3 && (yaw - to.yaw).cos() > 1.0 - 1e-9, "{curve:?}");
-        }
-        joins.len() as u32
-    });
-}

@@ -28,6 +28,10 @@ pub fn rectangle(length: f64, width: f64) -> Settings {
     polygon(&[(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(|(x, y)| (x * length / 2.0, y * width / 2.0)))
 }
 
+fn has_heading(settings: &Settings) -> bool {
+    settings.robot.footprint.is_some() || settings.planning.minimum_turning_radius > 0.0
+}
+
 fn shorter_turn(from: f64, to: f64) -> f64 {
     (to - from + PI).rem_euclid(TAU) - PI
 }
@@ -85,7 +89,7 @@ impl<'a> Inspector<'a> {
 
     fn is_wall(&self, cell: Cell) -> bool {
         let World { costmap, settings, .. } = self.world;
-        let forbids_unknown = settings.robot.footprint.is_some() && !settings.planning.allow_unknown;
+        let forbids_unknown = has_heading(settings) && !settings.planning.allow_unknown;
         let is_unknown = || costmap.map().data()[costmap.geometry().index(cell)] == -1;
         costmap.geometry().contains(cell) && (costmap.view().cost(cell) == 254 || (forbids_unknown && is_unknown()))
     }
@@ -188,7 +192,7 @@ impl<'a> Inspector<'a> {
                 "from pose {first}"
             );
         }
-        if self.world.settings.robot.footprint.is_some() {
+        if has_heading(&self.world.settings) && !self.world.settings.planning.allow_sideways {
             self.assert_rolls(plan);
         }
     }
@@ -199,6 +203,9 @@ impl<'a> Inspector<'a> {
         for (index, pair) in plan.poses.windows(2).enumerate() {
             let step = pair[1].position - pair[0].position;
             assert!(step.norm() <= 0.05 + 1e-6 || !settings.smooth, "a step of {} m", step.norm());
+            let bend =
+                2.0 * (shorter_turn(pair[0].yaw, pair[1].yaw) / 2.0).sin().abs() * settings.minimum_turning_radius;
+            assert!(bend <= 1.02 * step.norm() + 1e-6, "it turns too tightly at pose {index}");
             // The last pose may hold the goal's heading, to which the robot turns once it is there.
             for pose in pair[..if index + 2 == plan.poses.len() { 1 } else { 2 }].iter().filter(|_| step.norm() > 1e-6)
             {

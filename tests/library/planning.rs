@@ -240,14 +240,14 @@ fn the_last_pose_has_the_goals_heading() {
 
 #[test]
 fn waypoints_do_not_double_up_and_a_sealed_one_is_named() {
-    let via = [2.0, 2.0, 4.0].map(|x| Point::new(x, 1.0)).to_vec();
+    let via = [2.0, 2.0, 4.0].map(|x| Stop::from((x, 1.0))).to_vec();
     let mut request = Request { via, ..Request::new(Point::new(1.0, 1.0), Point::new(6.0, 1.0)) };
     let world = World::new(with(with(open(200), block(140..=180, 140..=180), 100), block(141..=179, 141..=179), 0));
     let poses = world.ask(&request).unwrap().poses;
     assert!(poses.windows(2).all(|pair| pair[1].position.x > pair[0].position.x + 0.04));
-    assert!(request.via.iter().all(|via| poses.iter().any(|pose| (pose.position - *via).norm() < 1e-9)));
+    assert!(request.via.iter().all(|via| poses.iter().any(|pose| (pose.position - via.position).norm() < 1e-9)));
 
-    request.via[2] = Point::new(8.0, 8.0);
+    request.via[2] = (8.0, 8.0).into();
     assert_eq!(
         world.ask(&request).unwrap_err().message,
         "there is no path from waypoint 1 (2.00, 1.00) to waypoint 2 (8.00, 8.00)"
@@ -344,7 +344,7 @@ fn work_that_would_fill_the_memory_is_refused() {
     let error = World::new(map(1e9)).plan(Point::new(1.0, 1.0), Point::new(9e8, 1.0)).unwrap_err();
     assert!(error.message.ends_with("the limit is 100000 m"), "{error}");
 
-    let via = [1.0, 990.0].map(|x| Point::new(x, 1.0)).repeat(100);
+    let via = [1.0, 990.0].map(|x| Stop::from((x, 1.0))).repeat(100);
     let tour = Request { via, ..Request::new(Point::new(1.0, 1.0), Point::new(2.0, 1.0)) };
     assert_eq!(World::new(map(10.0)).ask(&tour).unwrap_err().failure, Failure::BadInput);
 

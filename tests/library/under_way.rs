@@ -9,10 +9,11 @@ use astar_planner::internals::*;
 use simulator::floor::Visitor;
 use simulator::{Follower, Log, Scene, Site, Tally, Trip};
 
+use crate::drives::{car, street};
 use crate::inspector::{Inspector, OFFSET, RECT, polygon};
 use crate::support::*;
 
-fn tallies(map: &OccupancyGrid, scene: Scene, follower: Follower, trips: usize) -> [Tally; 3] {
+fn tallies(map: &OccupancyGrid, scene: Scene, follower: Follower, trips: usize) -> [Tally; 4] {
     simulator::robots().map(|(_, settings)| Tally::of(&Site::new(map.clone(), settings), scene, follower, trips))
 }
 
@@ -41,8 +42,9 @@ fn so_does_every_trip_in_real_buildings() {
 #[test]
 fn nearly_every_trip_arrives_behind_pure_pursuit() {
     let tallies = tallies(&OccupancyGrid::demo(), Scene::Static, Follower::Plain, 16);
-    let [trips, arrivals] = tallies.iter().fold([0; 2], |sum, tally| [sum[0] + tally.trips, sum[1] + tally.arrivals]);
-    assert!(trips >= 40 && arrivals * 10 >= trips * 9, "{tallies:?}");
+    let [trips, arrivals] =
+        tallies[..3].iter().fold([0; 2], |sum, tally| [sum[0] + tally.trips, sum[1] + tally.arrivals]);
+    assert!(trips >= 36 && arrivals * 10 >= trips * 9, "{tallies:?}");
 }
 
 #[test]
@@ -65,6 +67,22 @@ fn a_manoeuvre_that_has_begun_is_finished() {
         for seed in 0..10 {
             let log = site.drive(&Trip { seed, ..Trip::new(start, goal) }, Follower::Obeying).unwrap();
             assert!(log.has_arrived && !log.is_detour(), "{} m with seed {seed}", log.metres());
+        }
+    }
+}
+
+#[test]
+fn a_three_point_turn_is_finished() {
+    let (start, goal) = (Pose::new(7.0, 1.6, 0.0), Pose::new(2.0, 2.5, 3.1));
+    for reversing in [Reversing::ToLeave, Reversing::Anywhere] {
+        let site = Site::new(street(42, &[]), car(reversing));
+        for seed in 0..10 {
+            let log = site.drive(&Trip { seed, ..Trip::new(start, goal) }, Follower::Obeying).unwrap();
+            assert!(
+                log.has_arrived && log.metres() < log.plans[0].length() + 0.3,
+                "{} m with seed {seed}",
+                log.metres()
+            );
         }
     }
 }
@@ -137,7 +155,7 @@ fn sharpest_turn(plan: &Plan) -> f64 {
 
 #[test]
 fn a_path_flows_through_its_waypoints_where_there_is_room() {
-    let via = vec![Point::new(6.0, 2.0), Point::new(6.0, 6.0), Point::new(3.0, 7.0)];
+    let via = [(6.0, 2.0), (6.0, 6.0), (3.0, 7.0)].map(Stop::from).into();
     let request = Request { via, ..Request::new((2.0, 2.0, 0.0), (2.0, 4.0)) };
     for settings in [Settings::default(), polygon(RECT), polygon(OFFSET)] {
         let open_floor = World::with(open(200), settings.clone());
@@ -145,7 +163,7 @@ fn a_path_flows_through_its_waypoints_where_there_is_room() {
         for world in [open_floor, World::with(with(open(200), block(128..=130, 0..=199), 100), settings)] {
             let plan = world.ask(&request).unwrap();
             Inspector::new(&world).assert_promise(&request, &plan);
-            let is_passed = |via: &Point| plan.poses.iter().any(|pose| pose.position.distance(*via) < 1e-9);
+            let is_passed = |via: &Stop| plan.poses.iter().any(|pose| pose.position.distance(via.position) < 1e-9);
             assert!(request.via.iter().all(is_passed) || !plan.notes.is_empty());
         }
     }

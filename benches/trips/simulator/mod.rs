@@ -13,13 +13,20 @@ pub use trip::{Log, Scene, Site, Trip};
 /// In metres. An end with less room than this is beside a wall.
 const BESIDE: f64 = 0.1;
 
-pub fn robots() -> [(&'static str, Settings); 3] {
+pub fn robots() -> [(&'static str, Settings); 4] {
     let with = |robot| Settings { robot, ..Settings::default() };
     let rectangle = |front: f64, back: f64| {
         let corners = [(front, 0.3), (back, 0.3), (back, -0.3), (front, -0.3)].map(|(x, y)| Point::new(x, y));
         with(Robot { footprint: Some(Footprint::new(corners.into()).unwrap()), ..Robot::default() })
     };
-    [("round", with(Robot::round(0.3))), ("centred", rectangle(0.45, -0.45)), ("off-centre", rectangle(1.0, -0.1))]
+    let planning = Planning { minimum_turning_radius: 1.0, reversing: Reversing::Anywhere, ..Planning::default() };
+    let car = Settings { planning, ..rectangle(0.8, -0.2) };
+    [
+        ("round", with(Robot::round(0.3))),
+        ("centred", rectangle(0.45, -0.45)),
+        ("off-centre", rectangle(1.0, -0.1)),
+        ("car", car),
+    ]
 }
 
 impl Site {
@@ -29,7 +36,7 @@ impl Site {
         let body = Body::new(self.costmap.view(), &self.settings.planning);
         let keeps = |pose: GridPose, metres: f64| body.keeps_at(pose.into(), metres / geometry.resolution());
         let is_beside =
-            if seed % 2 == 0 { [false; 2] } else { [[true, false], [false, true], [true; 2]][rng.usize(..3)] };
+            if seed.is_multiple_of(2) { [false; 2] } else { [[true, false], [false, true], [true; 2]][rng.usize(..3)] };
         let [start, goal] = is_beside.map(|is_beside| {
             let poses = std::iter::repeat_with(|| GridPose {
                 position: GridPoint::new(rng.f64() * geometry.width() as f64, rng.f64() * geometry.height() as f64),

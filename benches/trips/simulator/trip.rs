@@ -13,6 +13,8 @@ use super::perception::{self, Mapper};
 const NOISE: (f64, f64) = (0.015, 0.01);
 /// In a crowd, so many of the poses that it plans from are up to so many metres off. It then waits for the next.
 const JUMPS: (f64, f64) = (0.03, 1.0);
+/// A follower that is done must really be within so many metres and radians of its path's end.
+const ARRIVED: f64 = 0.28;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scene {
@@ -140,8 +142,13 @@ impl Site {
             let mut following = Following::new(follower, believed, &path, is_at_goal);
             for _ in 0..(1.0 / TICK).round() as u32 {
                 let Some((metres, turn)) = following.command(believed) else {
-                    return Some(Log { has_arrived: true, ..log });
+                    let end = path[path.len() - 1];
+                    log.has_arrived = end.position.distance(real.position) < ARRIVED
+                        && turn_between(end.yaw, real.yaw).abs() < ARRIVED;
+                    break;
                 };
+                let lock = metres.abs() / self.settings.planning.minimum_turning_radius;
+                let turn = if lock.is_finite() { turn.clamp(-lock, lock) } else { turn };
                 let step = Pose::new(metres * (turn / 2.0).cos(), metres * (turn / 2.0).sin(), turn);
                 (real, believed) = (real.compose(step), believed.compose(step));
                 log.poses.push(real);
@@ -151,6 +158,9 @@ impl Site {
                 if log.contact.is_some() {
                     return Some(log);
                 }
+            }
+            if log.has_arrived {
+                break;
             }
             is_at_goal = following.is_at_goal;
         }

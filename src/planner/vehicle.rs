@@ -1,4 +1,4 @@
-//! Planning one leg for a polygon robot: along the smoothed 2D path if the body suits that, and else by manoeuvres.
+//! Planning one leg for a polygon or a car: along the smoothed 2D path if the body suits that, and else by manoeuvres.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -6,11 +6,11 @@ use super::approach::Approach;
 use super::context::{Context, GridStop, no_route};
 use super::leg::{Failed, Impasse, Leg, check_length, graze_note};
 use super::outcome::{Failure, Note, Obstruction};
-use super::run_ups;
+use super::{onward, run_ups};
 use crate::collision::{Frame, Sweep};
-use crate::map::{Cell, GridPoint, GridPose, turn_between};
+use crate::map::{Cell, GridPoint, GridPose, Point, turn_between};
 use crate::motion::track::{self, Gear};
-use crate::motion::{Choice, Differential, Grazing, Model, ROOM_IN_BENDS, Stuck, anchor, ways_out};
+use crate::motion::{Car, Choice, Differential, Drive, Grazing, Model, Omni, ROOM_IN_BENDS, Stuck, anchor, ways_out};
 use crate::path;
 use crate::search::{FREE_STEP, NoRoute, StepCosts};
 use crate::settings::{Footprint, Reversing};
@@ -18,19 +18,27 @@ use crate::settings::{Footprint, Reversing};
 /// The most that the heading changes between neighbouring poses of a 2D path that the body can roll along.
 const SHARPEST_BEND: f64 = 0.17;
 
-/// Sets a polygon up for a leg, and has it planned.
+/// Sets the robot up for a leg, and has it planned.
 pub(super) fn with<T>(
     context: &Context,
-    footprint: &Footprint,
     stops: [GridStop; 2],
-    plan: impl Fn(&Polygon) -> Result<T, Failed>,
+    onward: Option<GridStop>,
+    plan: impl Fn(&Vehicle) -> Result<T, Failed>,
 ) -> Result<T, Failed> {
     let (body, metre) = (&context.body, context.costs.geometry().resolution().recip());
-    let (centre, inradius) = footprint.incircle();
-    let drive = Differential::new(body.reach(), metre);
+    let (robot, settings) = (context.costs.robot(), context.settings);
+    let (centre, inradius) =
+        robot.footprint.as_ref().map_or((Point::default(), robot.robot_radius), Footprint::incircle);
+    let drive: &dyn Drive = if settings.minimum_turning_radius > 0.0 {
+        &Car::new(settings.minimum_turning_radius * metre, body.reach(), metre)
+    } else if settings.allow_sideways {
+        &Omni(Differential::new(body.reach(), metre))
+    } else {
+        &Differential::new(body.reach(), metre)
+    };
     let model = Model {
         body,
-        drive: &drive,
+        drive,
         surface: &context.surface,
         incentre: GridPoint::new(centre.x, centre.y) * metre,
         inradius: inradius * metre,
@@ -46,33 +54,38 @@ pub(super) fn with<T>(
     // Costs block the circle round the origin. Where they tell distances, a ceiling makes that the body's width.
     let ceiling = context.costs.curve().map(|curve| curve.at(model.inradius + body.padding + 1e-6));
     let passable = ceiling.map_or(context.steps, |ceiling| context.steps.up_to(ceiling));
-    match plan(&Polygon { context, model, steps: passable, stops }) {
+    match plan(&Vehicle { context, model, steps: passable, stops, onward }) {
         // A cost may also be high for being in a zone.
         Err(Failed(_, Some(_))) if passable != context.steps && context.costs.may_have_zones() => {
-            plan(&Polygon { context, model, steps: context.steps, stops })
+            plan(&Vehicle { context, model, steps: context.steps, stops, onward })
         }
         outcome => outcome,
     }
 }
 
-pub(super) struct Polygon<'a> {
+pub(super) struct Vehicle<'a> {
     pub context: &'a Context<'a>,
     pub model: Model<'a>,
     pub steps: StepCosts,
     pub stops: [GridStop; 2],
+    /// The stop after those.
+    pub onward: Option<GridStop>,
 }
 
-impl Polygon<'_> {
-    pub fn plan(&self) -> Result<Leg, Failed> {
-        let (leg, settings) = (self.cheapest()?, self.context.settings);
-        // Whoever lets the robot reverse anywhere has a controller that obeys headings.
-        let is_for_pursuit = settings.smooth
-            && settings.reversing != Reversing::Anywhere
-            && !leg.notes.iter().any(|note| matches!(note, Note::Reverses(_) | Note::Escaped { .. }));
-        let mended = is_for_pursuit.then(|| run_ups::mend(self, &leg.poses)).flatten();
-        Ok(mended.map(|poses| self.leg(poses, 0, leg.moved())).unwrap_or(leg))
-    }
+/// A leg from scratch.
+pub(super) fn plan(vehicle: &Vehicle) -> Result<Leg, Failed> {
+    let (leg, settings) = (vehicle.cheapest()?, vehicle.context.settings);
+    // Whoever lets the robot reverse anywhere has a controller that obeys headings.
+    let is_for_pursuit = settings.smooth
+        && settings.minimum_turning_radius == 0.0
+        && !settings.allow_sideways
+        && settings.reversing != Reversing::Anywhere
+        && !leg.notes.iter().any(|note| matches!(note, Note::Reverses(_) | Note::Escaped { .. }));
+    let mended = is_for_pursuit.then(|| run_ups::mend(vehicle, &leg.poses)).flatten();
+    Ok(mended.map(|poses| vehicle.leg(poses, 0, leg.moved())).unwrap_or(leg))
+}
 
+impl Vehicle<'_> {
     fn cheapest(&self) -> Result<Leg, Failed> {
         if let Some(leg) = self.along_2d_path()? {
             return Ok(leg);
@@ -128,7 +141,9 @@ impl Polygon<'_> {
             self.steps.passable(context.costs.cost(Cell::containing(stop.position)))
                 && stop.headings().any(|frame| body.keeps_at(frame, margin))
         };
-        if !stops.iter().all(suits) || (goal - start).norm() < 0.1 * model.drive.radius() {
+        // Over a short way, sliding may be cheaper than two turns.
+        let shortest = if context.settings.allow_sideways { 8.0 } else { 0.1 } * model.drive.radius();
+        if model.drive.least_radius() > 0.0 || !stops.iter().all(suits) || (goal - start).norm() < shortest {
             return Ok(None);
         }
         let route = match context.search(self.steps, &[Cell::containing(start).into()], Cell::containing(goal)) {
@@ -165,8 +180,8 @@ impl Polygon<'_> {
 
     /// The leg from any of some poses that do not hit, after the way out of a wall that led there.
     fn drive(&self, way_out: &[Frame], starts: &[Choice]) -> Result<Leg, Failed> {
-        let (Self { context, model, stops: [_, to], .. }, geometry) = (self, self.context.costs.geometry());
-        let exact = self.stances(*to);
+        let Self { context, model, stops: [_, to], .. } = self;
+        let exact = onward::leading_on(self, self.stances(*to));
         let mut approach = Approach::new(context, *model, self.steps, starts, *to);
         let (track, obstruction) = match approach.plan(&exact) {
             Ok(Some(arrival)) => arrival,
@@ -176,7 +191,7 @@ impl Polygon<'_> {
         };
         check_length(context, track::length(&track))?;
 
-        let spacing = path::pose_spacing(geometry);
+        let spacing = model.pose_spacing();
         let mut poses = if way_out.is_empty() { vec![track[0].pose()] } else { track::sample(way_out, spacing) };
         let first_free = poses.len() - 1;
         poses.extend(&track::sample(&track, spacing)[1..]);
