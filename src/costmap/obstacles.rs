@@ -42,6 +42,10 @@ impl Obstacles {
         let hits = observation.hits.iter().filter_map(|&hit| geometry.cell_at(hit));
         let hits: HashSet<_> = hits.filter(|cell| !is_under_body(cell)).collect();
 
+        // What stopped a ray may be too far away to mark, and the rays beside it may clip its cell.
+        let ends = observation.rays.iter().filter_map(|&[_, end]| geometry.cell_at(end));
+        let spared: HashSet<_> = ends.filter(|cell| !is_under_body(cell)).chain(hits.iter().copied()).collect();
+
         let mut changed = Window::default();
         for &cell in &hits {
             if !self.marked.contains(cell) {
@@ -52,12 +56,8 @@ impl Obstacles {
         }
         let rays = observation.rays.iter().flat_map(|&ray| cells_of_ray(geometry, ray));
         rays.chain(around_body.intersection(geometry.window()).cells().filter(is_under_body)).for_each(|cell| {
-            let is_news = if self.marked.contains(cell) {
-                !hits.contains(&cell)
-            } else {
-                observation.reveals_unknown && !self.revealed.contains(cell)
-            };
-            if is_news {
+            let is_news = self.marked.contains(cell) || (observation.reveals_unknown && !self.revealed.contains(cell));
+            if is_news && !spared.contains(&cell) {
                 self.marked.remove(cell);
                 if observation.reveals_unknown {
                     self.revealed.insert(cell);

@@ -26,7 +26,7 @@ pub struct Scan {
 /// clears.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Observation {
-    /// Stretches seen to be empty.
+    /// Stretches seen to be empty. No ray clears a cell in which one of them ends.
     pub rays: Vec<[Point; 2]>,
     pub hits: Vec<Point>,
     /// The robot's outline, or nothing.

@@ -31,13 +31,14 @@ impl Model {
                 seen.remove(&cell).filter(|&old| old == 0).and_then(|old| seen.insert(cell, old))
             }
         };
+        let ends: Vec<_> = observation.rays.iter().filter_map(|ray| geometry.cell_at(ray[1])).collect();
         for ray in &observation.rays {
             let [from, to] = ray.map(|end| Cell::containing(geometry.to_grid(end)));
             let (dx, dy) = (to.x - from.x, to.y - from.y);
             let steps = dx.abs().max(dy.abs());
             let rounded = |length: i32, step: i32| (2 * length * step + steps).div_euclid(2 * steps.max(1));
             let cells = (0..=steps).map(|step| from.offset((rounded(dx, step), rounded(dy, step))));
-            for cell in cells.take_while(|&cell| geometry.contains(cell)) {
+            for cell in cells.take_while(|&cell| geometry.contains(cell)).filter(|cell| !ends.contains(cell)) {
                 clear(seen, cell);
             }
         }
@@ -169,6 +170,22 @@ fn a_scan_inflates_the_same_window_on_a_map_of_any_size() {
     let observation = Observation { hits: vec![centre(50, 60)], ..Observation::default() };
     let windows = [100, 1500].map(|side| inflate(open(side), &Settings::default()).unwrap().observe(0, &observation));
     assert_eq!(windows, [block(36..=64, 46..=74); 2]);
+}
+
+#[test]
+fn a_box_that_is_seen_from_too_far_to_mark_stays_until_rays_pass_through_it() {
+    let mut costmap = inflate(open(100), &Settings::default()).unwrap();
+    let face: Vec<_> = (40..50).map(|y| centre(70, y)).collect();
+    let marked = |costmap: &Costmap| (40..50).filter(|&y| costmap.view().cost(Cell::new(70, y)) == LETHAL).count();
+    let rays = |from, beyond| face.iter().map(|&end| [from, end + Vector::new(beyond, 0.0)]).collect();
+    costmap.observe(0, &Observation { hits: face.clone(), ..Observation::default() });
+    // Head on, and at so flat an angle that each ray clips the cells of the ones before.
+    for laser in [centre(15, 45), centre(62, 0)] {
+        costmap.observe(0, &Observation { rays: rays(laser, 0.0), ..Observation::default() });
+        assert_eq!(marked(&costmap), 10);
+    }
+    costmap.observe(0, &Observation { rays: rays(centre(15, 45), CELL), ..Observation::default() });
+    assert_eq!(marked(&costmap), 0);
 }
 
 #[test]
