@@ -1,7 +1,6 @@
 """The planner as a process, and a client that talks to it as RViz and a robot would."""
 
 import contextlib
-import itertools
 import math
 import os
 import re
@@ -12,7 +11,6 @@ from pathlib import Path
 
 import rclpy
 from ament_index_python.packages import get_package_prefix, get_package_share_path
-from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped
 from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
 from nav_msgs.msg import OccupancyGrid
@@ -22,6 +20,7 @@ from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.time import Time
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -29,7 +28,6 @@ REPOSITORY = Path(__file__).parents[2]
 CONFIG = get_package_share_path("astar_planner") / "config"
 PATIENCE = 20.0
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-TICKS = itertools.count()
 VOLATILE = QoSProfile(depth=100)
 
 
@@ -39,6 +37,10 @@ def pose(x, y, yaw=0.0, frame="map"):
     message.pose.position.x, message.pose.position.y = float(x), float(y)
     turn(message.pose.orientation, yaw)
     return message
+
+
+def from_now(seconds):
+    return Time(nanoseconds=time.time_ns() + int(seconds * 1e9)).to_msg()
 
 
 def turn(quaternion, yaw):
@@ -126,7 +128,7 @@ class Client:
         self.wait(lambda: time.monotonic() > end)
 
     def connect(self):
-        # The node subscribes to goals last.
+        # Of its topics, the node subscribes to goals last.
         goals = self.publisher(PoseStamped, "goal_pose")
         self.wait(lambda: goals.get_subscription_count() and self.node.count_publishers(f"{self.namespace}/plan"))
 
@@ -166,9 +168,9 @@ class Client:
         self.send("initialpose", estimate)
 
     def set_transform(self, parent, child, x, y, yaw=0.0, stamp=None, static=False):
-        """Unless given a stamp, it is dated ahead, as localisers do, so that it stays fresh throughout a test."""
+        """Unless given a stamp, it is dated ahead, as localisers do, so that it stays fresh for ten seconds."""
         link = TransformStamped(child_frame_id=child)
-        link.header.frame_id, link.header.stamp = parent, stamp or Time(sec=int(time.time()) + 600, nanosec=next(TICKS))
+        link.header.frame_id, link.header.stamp = parent, stamp or from_now(9.5)
         link.transform.translation.x, link.transform.translation.y = float(x), float(y)
         turn(link.transform.rotation, yaw)
         self.send("tf_static" if static else "tf", TFMessage(transforms=[link]), LATCHED if static else VOLATILE)

@@ -7,10 +7,13 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
+import pytest
+import rclpy
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import TransformStamped
 from grids import floor, is_drivable, message, wall
-from harness import LATCHED, Client, points
+from harness import CONFIG, LATCHED, Client, from_now, points
 from map_msgs.msg import OccupancyGridUpdate
 from nav2_stack import LASER, ROBOT
 from rcl_interfaces.srv import GetParameters, ListParameters
@@ -121,6 +124,40 @@ def test_waiting_ends_when_the_clock_stands_still_and_a_restart_forgets_the_pose
         assert client.ask((4, 4)).error_code == 202
         client.set_transform("map", "base_link", 2, 2, stamp=now)
         client.wait(lambda: client.ask((4, 4)).path.poses)
+
+
+@pytest.mark.parametrize("lead", [3600, 8])
+def test_a_transform_from_the_future_hides_no_later_one(client, serve, lead):
+    planner = serve(floor())
+    client.set_transform("map", "base_link", 1, 1, stamp=from_now(0))
+    client.set_transform("map", "base_link", 1, 4, stamp=from_now(lead))
+    for x in (2, 3):
+        client.set_transform("map", "base_link", x, 2, stamp=from_now(0.5))
+        assert points(client.ask((4, 4)).path)[0] == (x, 2)
+    assert len(planner.lines("in the future")) == 1
+
+
+def test_a_robot_whose_clock_is_far_ahead_is_not_planned_from(client, serve):
+    planner = serve(floor())
+    for _ in range(3):
+        client.set_transform("map", "base_link", 1, 1, stamp=from_now(3600))
+    assert not client.ask((4, 4)).path.poses
+    assert len(planner.lines("in the future")) == 1
+
+
+@pytest.mark.parametrize("before", [500, 9])
+def test_a_late_transform_from_before_a_restart_hides_neither_the_pose_nor_the_scans(client, stack, before):
+    server = stack.bring_up(robot=None, use_sim_time=True)
+    for now in (Time(sec=before), Time(sec=3)):
+        client.wait(
+            lambda now=now: client.send("/clock", Clock(clock=now)) or client.ask(*ACROSS).path.header.stamp == now
+        )
+    client.set_transform("map", "base_link", 1, 1, stamp=Time(sec=before))
+    client.set_transform("map", "base_link", *ROBOT, stamp=now)
+    assert points(client.ask((4, 4)).path)[0] == ROBOT
+    scan = LaserScan(header=Header(frame_id="base_link", stamp=now), range_max=10.0, ranges=[2.0])
+    client.wait(lambda: client.send("scan", scan, qos_profile_sensor_data) or stack.cost(ROBOT[0] + 2, ROBOT[1]) == 254)
+    assert len(server.lines("in the future")) == 1
 
 
 def test_thousands_of_waypoints_are_served_up_to_the_limit(client, serve):

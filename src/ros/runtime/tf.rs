@@ -1,6 +1,7 @@
 //! The transform tree, filled by the spinning thread and read by the worker.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -17,7 +18,11 @@ use super::node::{LATCHED, LIVE, Node};
 use crate::map::Pose;
 use crate::sync::lock;
 
+/// Also how far ahead of the clock a stamp may be. Localisers date theirs ahead by a second or so, but a later one
+/// would push the present out of the history.
 const HISTORY: Duration = Duration::from_secs(10);
+/// How far a publisher's stamps may come out of order.
+const DISORDER: Duration = Duration::from_secs(1);
 const QUEUE: usize = 100;
 /// Frames are never forgotten, and a tracker may name a new one for each thing that it sees.
 const MAX_FRAMES: usize = 10_000;
@@ -30,37 +35,49 @@ pub struct Tf(Arc<(Mutex<Tree>, Condvar)>, Clock);
 
 struct Tree {
     registry: Registry,
-    /// Each child frame's parent, and whether that link is static.
-    links: HashMap<String, (String, bool)>,
+    /// By child frame.
+    links: HashMap<String, Link>,
     /// Frames already complained about: a bad transform usually comes many times a second.
     refused: HashSet<String>,
+}
+
+struct Link {
+    parent: String,
+    is_static: bool,
+    /// The latest of its stamps.
+    newest: Duration,
 }
 
 impl Tf {
     pub fn listen(node: &mut Node) -> Result<Self> {
         let tree = Tree { registry: Registry::with_max_age(HISTORY), links: HashMap::new(), refused: HashSet::new() };
         let tf = Self(Arc::new((Mutex::new(tree), Condvar::new())), node.clock());
+
+        // After a simulator restarts, the old transforms would pass for the newest.
+        let (handle, mut before) = (tf.clone(), Duration::ZERO);
+        node.after_spin(move |_| {
+            let now = handle.1.now();
+            if now < std::mem::replace(&mut before, now) {
+                handle.tree().forget_motion();
+            }
+        });
         for (topic, qos, is_static) in [("/tf_static", LATCHED, true), ("/tf", LIVE, false)] {
             let tf = tf.clone();
             node.subscribe(topic, qos.keep_last(QUEUE), move |message: TFMessage| {
-                tf.tree().receive(&message, is_static);
+                tf.tree().receive(&message, is_static, tf.1.now());
                 tf.0.1.notify_all();
             })?;
         }
-
-        // After a simulator restarts, the old transforms would pass for the newest.
-        let (clock, handle, mut before) = (node.clock(), tf.clone(), Duration::ZERO);
-        node.after_spin(move |_| {
-            let now = clock.now();
-            if now < std::mem::replace(&mut before, now) {
-                handle.tree().registry.remove_transforms_before(Timestamp::from_nanos(u64::MAX));
-            }
-        });
         Ok(tf)
     }
 
     pub fn knows(&self, frame: &str) -> bool {
-        self.tree().links.iter().any(|(child, (parent, _))| child == frame || parent == frame)
+        self.tree().links.iter().any(|(child, link)| child == frame || link.parent == frame)
+    }
+
+    /// The root of the tree that holds a frame.
+    pub fn root(&self, frame: &str) -> String {
+        self.tree().ancestors(frame).last().unwrap_or(frame).to_owned()
     }
 
     /// Where the frame `source` last was in `target`, and when, unless it never moves.
@@ -114,6 +131,11 @@ pub struct Stale {
     limit: Duration,
 }
 
+/// How far a transform's stamp lies in the future.
+#[derive(Debug, thiserror::Error)]
+#[error("it is stamped {0:.1?} in the future; is its publisher on this node's clock?")]
+struct Early(Duration);
+
 /// A pose in space. Its quaternion may have any length, and all zeros mean no rotation.
 pub fn isometry(pose: &message::Pose) -> Result<Isometry3<f64>> {
     let (&message::Point { x, y, z }, q) = (&pose.position, &pose.orientation);
@@ -136,43 +158,64 @@ pub fn frame_name(frame: &str) -> &str {
 }
 
 impl Tree {
-    fn receive(&mut self, message: &TFMessage, is_static: bool) {
+    fn receive(&mut self, message: &TFMessage, is_static: bool, now: Duration) {
         for link in &message.transforms {
-            if let Err(error) = self.insert(link, is_static)
-                && self.refused.len() < MAX_FRAMES
-                && self.refused.insert(link.child_frame_id.clone())
-            {
-                let (parent, child) = (&link.header.frame_id, &link.child_frame_id);
-                log::warn!("Ignoring a transform from '{child}' to '{parent}': {error}");
+            if let Err(error) = self.insert(link, is_static, now) {
+                self.complain(link, error);
             }
         }
     }
 
-    fn insert(&mut self, link: &TransformStamped, is_static: bool) -> Result<()> {
+    fn complain(&mut self, link: &TransformStamped, cause: impl Display) {
+        let (parent, child) = (&link.header.frame_id, &link.child_frame_id);
+        if self.refused.len() < MAX_FRAMES && self.refused.insert(child.clone()) {
+            log::warn!("Ignoring a transform from '{child}' to '{parent}': {cause}");
+        }
+    }
+
+    fn insert(&mut self, link: &TransformStamped, is_static: bool, now: Duration) -> Result<()> {
         let (parent, child) = (frame_name(&link.header.frame_id), frame_name(&link.child_frame_id));
         let (t, q) = (&link.transform.translation, &link.transform.rotation);
         let rotation = geometry::Quaternion::from_wxyz(q.w, q.x, q.y, q.z);
         if (rotation.norm().powi(2) - 1.0).abs() > NORM_TOLERANCE {
             bail!("its rotation is not a unit quaternion");
         }
-        let stamp =
-            if is_static { Stamp::Static } else { Stamp::At(Timestamp::from_nanos(nanoseconds(&link.header.stamp))) };
+        let nanoseconds = if is_static { 0 } else { nanoseconds(&link.header.stamp) };
+        let time = Duration::from_nanos(nanoseconds);
+        // Until a simulator has published its clock, there is nothing to compare with.
+        ensure!(now.is_zero() || time <= now + HISTORY, Early(time.saturating_sub(now)));
+        let stamp = if is_static { Stamp::Static } else { Stamp::At(Timestamp::from_nanos(nanoseconds)) };
         let translation = geometry::Vector3::new(t.x, t.y, t.z);
         let transform = Transform::new(parent, child, translation, rotation.normalize()?, stamp)?;
 
         // As in tf2, a frame may change its parent or its topic.
-        let kind = (parent.to_owned(), is_static);
-        if self.links.get(child) != Some(&kind) {
-            let mut ancestors = std::iter::successors(Some(parent), |frame| Some(self.links.get(*frame)?.0.as_str()));
-            ensure!(!ancestors.any(|frame| frame == child), "it would close a loop");
-            ensure!(
-                self.links.len() < MAX_FRAMES || self.links.contains_key(child),
-                "TF has {MAX_FRAMES} frames already"
-            );
-            self.links.insert(child.to_owned(), kind);
+        let known = self.links.get(child).filter(|known| known.parent == parent && known.is_static == is_static);
+        let mut newest = known.map(|known| known.newest);
+        if newest.is_none() {
+            ensure!(!self.ancestors(parent).any(|frame| frame == child), "it would close a loop");
+            let has_room = self.links.len() < MAX_FRAMES || self.links.contains_key(child);
+            ensure!(has_room, "TF has {MAX_FRAMES} frames already");
+        }
+        // Stamps that come back from the future would be hidden by the newest.
+        if let Some(early) = newest.take_if(|newest| *newest > time.max(now) + DISORDER) {
+            self.complain(link, Early(early.saturating_sub(time.max(now))));
+        }
+        if newest.is_none() {
             self.registry.remove_frame(child);
         }
+        let newest = newest.unwrap_or_default().max(time);
+        self.links.insert(child.to_owned(), Link { parent: parent.to_owned(), is_static, newest });
         Ok(self.registry.add_transform(transform)?)
+    }
+
+    /// From the frame itself up to the root of its tree.
+    fn ancestors<'a>(&'a self, frame: &'a str) -> impl Iterator<Item = &'a str> {
+        std::iter::successors(Some(frame), |frame| Some(self.links.get(*frame)?.parent.as_str()))
+    }
+
+    fn forget_motion(&mut self) {
+        self.registry.remove_transforms_before(Timestamp::from_nanos(u64::MAX));
+        self.links.values_mut().for_each(|link| link.newest = Duration::ZERO);
     }
 
     fn lookup(&self, target: &str, source: &str, stamp: u64) -> Result<Isometry3<f64>, RegistryError> {
