@@ -24,6 +24,7 @@
   <depend>rosgraph_msgs</depend>
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
+  <depend>std_srvs</depend>
   <depend>tf2_msgs</depend>
   <depend>visualization_msgs</depend>
 

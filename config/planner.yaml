@@ -8,6 +8,7 @@
     footprint_padding: 0.01
     robot_base_frame: base_link
     robot_pose_timeout: 1.0                 # seconds after which its last pose in TF is too old to plan from
+    replan_distance: 0.5                    # how far it may be off its path before the node plans again
 
     # The map.
     map_file: ""                            # a map YAML file to publish; empty to wait for the map topic

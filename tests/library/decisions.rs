@@ -19,9 +19,9 @@ fn under_way(now: Instant) -> Mission {
     let mut mission = Mission::new(now);
     mission.end_demo();
     mission.follow(Some(Pose::default()), now);
-    mission.set_goal(Some(pinned(5.0)), now);
+    mission.set_goal(pinned(5.0), now);
     assert_eq!([mission.take_due(now), mission.take_due(now)], [Some(pinned(5.0)), None]);
-    mission.destination = Some(Point::new(4.6, 0.0));
+    mission.set_path(Some(Pose::default()), &[Pose::default(), Pose::new(4.6, 0.0, 0.0)]);
     mission
 }
 
@@ -29,7 +29,7 @@ fn under_way(now: Instant) -> Mission {
 fn an_early_goal_waits_for_the_demo_and_ends_with_it() {
     let now = Instant::now();
     let mut mission = Mission::new(now);
-    mission.set_goal(Some(pinned(5.0)), now);
+    mission.set_goal(pinned(5.0), now);
     assert!(!mission.begin_demo("map", now + SECOND) && !mission.is_due(now + SECOND));
     assert!(mission.begin_demo("map", now + 2 * SECOND));
     assert_eq!(mission.take_due(now + 2 * SECOND), Some(pinned(5.0)));
@@ -62,6 +62,50 @@ fn the_goal_is_dropped_at_the_end_of_the_path() {
     assert_eq!([4.3, 4.4, 4.5].map(|x| mission.follow(Some(Pose::new(x, 0.0, 0.0)), now)), [false, true, false]);
     mission.replan_by(now);
     assert!(!mission.is_due(now));
+}
+
+#[test]
+fn a_plan_is_due_once_the_robot_is_well_off_its_path_or_has_left_where_planning_failed() {
+    let now = Instant::now();
+    let mut mission = under_way(now);
+    let replans_at = |mission: &mut Mission, x, y| {
+        assert!(!mission.follow(Some(Pose::new(x, y, 0.0)), now));
+        mission.take_due(now).is_some()
+    };
+    assert_eq!([0.0, 0.45, -0.55].map(|y| replans_at(&mut mission, 2.0, y)), [false, false, true]);
+    mission.set_path(Some(Pose::new(2.0, 7.0, 0.0)), &[]);
+    assert_eq!([7.0, 7.45, 7.55].map(|y| replans_at(&mut mission, 2.0, y)), [false, false, true]);
+}
+
+#[test]
+fn losing_the_robot_makes_one_plan_due_and_keeps_the_goal() {
+    let now = Instant::now();
+    let mut mission = under_way(now);
+    let replans = |robot| {
+        mission.follow(robot, now);
+        mission.take_due(now).is_some()
+    };
+    assert_eq!([None, None, Some(Pose::default())].map(replans), [true, false, true]);
+}
+
+#[test]
+fn a_pose_that_was_stale_only_while_planning_is_planned_from_afterwards() {
+    let now = Instant::now();
+    let mut mission = under_way(now);
+    mission.set_path(None, &[]);
+    mission.follow(Some(Pose::default()), now);
+    assert!(mission.is_due(now));
+}
+
+#[test]
+fn a_cancelled_goal_is_never_planned_again() {
+    let now = Instant::now();
+    let mut mission = under_way(now);
+    mission.replan_by(now);
+    assert_eq!([mission.drop_goal(), mission.drop_goal()], [true, false]);
+    for robot in [None, Some(Pose::new(2.0, 7.0, 0.0)), Some(Pose::new(4.6, 0.0, 0.0))] {
+        assert!(!mission.follow(robot, now) && !mission.is_due(now));
+    }
 }
 
 fn maps_with_a_failed_attempt() -> (Maps, Report) {

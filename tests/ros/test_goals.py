@@ -7,8 +7,9 @@ import pytest
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray
 from grids import centre, floor, is_drivable, message, wall
-from harness import VOLATILE, points, pose, yaw_of
+from harness import VOLATILE, from_now, points, pose, yaw_of
 from rosgraph_msgs.msg import Clock
+from std_srvs.srv import Trigger
 
 
 @pytest.fixture
@@ -118,6 +119,63 @@ def test_replanning_ends_when_the_robot_arrives(client, planner):
     client.wait_for_status("reached")
     client.set_map(message(floor(220)))
     assert len(client.paths) == 2
+
+
+def test_a_robot_that_leaves_its_path_gets_a_new_one(client, planner):
+    client.set_transform("map", "base_link", 1, 1)
+    client.plan((9, 1))
+    client.set_transform("map", "base_link", 3, 1.4)
+    client.idle(0.3)
+    assert len(client.paths) == 1
+    assert points(client.next(client.paths, lambda: client.set_transform("map", "base_link", 3, 8)))[0] == (3, 8)
+    assert client.set_parameter("replan_distance", 100.0).successful
+    client.set_transform("map", "base_link", 1, 1)
+    client.idle(0.3)
+    assert len(client.paths) == 2
+
+
+def test_the_path_is_withdrawn_while_the_pose_is_stale(client, planner):
+    client.set_transform("map", "base_link", 1, 1, stamp=from_now(1))
+    assert client.plan((5, 5)).poses
+    client.wait(lambda: not client.paths[-1].poses)
+    client.wait(lambda: planner.lines("is localisation running"))
+    route = points(client.next(client.paths, lambda: client.set_transform("map", "base_link", 2, 2)))
+    assert (route[0], route[-1], len(client.paths)) == ((2, 2), (5, 5), 3)
+
+
+@pytest.mark.parametrize(("frame", "end"), [("world", (3, 3)), ("base_link", (4, 4))])
+def test_a_goal_waits_for_a_map_in_any_frame_and_stays_put(client, start, frame, end):
+    start()
+    client.set_transform("world", "base_link", 1, 1)
+    assert not client.plan(pose(3, 3, frame=frame)).poses
+    client.set_transform("world", "base_link", 2, 1)
+    client.send("map", message(floor(), frame="world"))
+    client.wait(lambda: client.paths[-1].poses)
+    assert (client.paths[-1].header.frame_id, points(client.paths[-1])[-1]) == ("world", end)
+
+
+def test_cancelling_withdraws_the_path_and_ends_replanning(client, planner):
+    client.set_transform("map", "base_link", 1, 1)
+    client.plan((5, 5))
+    assert client.call(Trigger, "cancel").success
+    client.wait_for_status("cancelled")
+    client.set_transform("map", "base_link", 1, 8)
+    client.set_map(message(floor(210)))
+    assert [bool(path.poses) for path in client.paths] == [True, False]
+    assert not client.call(Trigger, "cancel").success
+    client.wait(lambda: len(client.paths) == 3)
+    assert client.plan((6, 6)).poses
+
+
+def test_cancelling_stops_a_long_search(client, start):
+    planner = start(algorithm="dijkstra", max_planning_time=600)
+    client.set_map(message(floor(4000)))
+    client.set_start(1, 1)
+    assert not client.call(Trigger, "cancel").success
+    client.send("goal_pose", pose(199, 199))
+    client.idle(0.1)
+    assert client.call(Trigger, "cancel").success
+    assert not planner.lines("Path of") + planner.lines("Cannot plan")
 
 
 def test_simulated_time_stamps_the_path_and_may_restart(client, start):

@@ -3,7 +3,7 @@
 use std::mem;
 use std::time::{Duration, Instant};
 
-use crate::map::{DEMO_GOAL, DEMO_START, Point, Pose};
+use crate::map::{DEMO_GOAL, DEMO_START, GridPoint, Point, Pose, squared_distance};
 
 /// Time for discovery to find a robot, before the demo's path goes out on the topic that steers one.
 const DEMO_DELAY: Duration = Duration::from_secs(2);
@@ -11,6 +11,8 @@ const DEMO_DELAY: Duration = Duration::from_secs(2);
 const RELOCALISATION: Duration = Duration::from_secs(1);
 /// In metres, as for Nav2's goal checker.
 const ARRIVAL_RADIUS: f64 = 0.25;
+/// In metres: more than a follower cuts off a corner.
+pub const REPLAN_DISTANCE: f64 = 0.5;
 
 /// A pose fixed in the map's frame, so that it does not drift with the frame that it came in.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,8 +33,10 @@ pub struct Mission {
     /// The start, while TF cannot place the robot.
     pub estimate: Option<Pinned>,
     pub goal: Option<Pinned>,
-    /// Where the present path ends, which is not at the goal if that was moved.
-    pub destination: Option<Point>,
+    /// How many metres the robot may stray from `route`.
+    pub replan_distance: f64,
+    /// The start of the last plan, and then its path if it found one. Empty without a start.
+    route: Vec<Point>,
     is_localised: bool,
     plan_at: Option<Instant>,
 }
@@ -40,7 +44,8 @@ pub struct Mission {
 impl Mission {
     pub fn new(now: Instant) -> Self {
         let demo = Demo::Due(now + DEMO_DELAY);
-        Self { demo, estimate: None, goal: None, destination: None, is_localised: false, plan_at: None }
+        let (replan_distance, route) = (REPLAN_DISTANCE, Vec::new());
+        Self { demo, estimate: None, goal: None, replan_distance, route, is_localised: false, plan_at: None }
     }
 
     /// Begins the demo if its time has come, and says so.
@@ -58,7 +63,8 @@ impl Mission {
     pub fn end_demo(&mut self) -> bool {
         let was_serving = mem::replace(&mut self.demo, Demo::Over) == Demo::Serving;
         if was_serving {
-            (self.estimate, self.goal, self.destination, self.plan_at) = (None, None, None, None);
+            self.estimate = None;
+            self.drop_goal();
         }
         was_serving
     }
@@ -71,26 +77,50 @@ impl Mission {
         self.replan_by(if tf_has_robot { now + RELOCALISATION } else { now });
     }
 
-    pub fn set_goal(&mut self, goal: Option<Pinned>, now: Instant) {
-        (self.goal, self.destination, self.plan_at) = (goal, None, None);
+    pub fn set_goal(&mut self, goal: Pinned, now: Instant) {
+        self.drop_goal();
+        self.goal = Some(goal);
         self.replan_by(now);
     }
 
+    /// Says whether there was one.
+    pub fn drop_goal(&mut self) -> bool {
+        (self.route, self.plan_at) = (Vec::new(), None);
+        self.goal.take().is_some()
+    }
+
+    /// Takes note of a plan to the goal. The path is empty if it failed.
+    pub fn set_path(&mut self, start: Option<Pose>, path: &[Pose]) {
+        self.route = start.iter().chain(path).map(|pose| pose.position).collect();
+        // The pose may have been stale for just this moment, and `follow` must still see it return.
+        self.is_localised &= start.is_some();
+    }
+
     /// Takes the robot's pose, if TF has a fresh one, and says whether it has just arrived.
+    ///
+    /// Losing the robot makes a plan due too: it fails, which withdraws the path and says why.
     pub fn follow(&mut self, robot: Option<Pose>, now: Instant) -> bool {
-        let was_localised = mem::replace(&mut self.is_localised, robot.is_some());
-        let Some(robot) = robot else { return false };
-        if !was_localised {
+        if mem::replace(&mut self.is_localised, robot.is_some()) != robot.is_some() {
             // If TF loses the robot again, it will long have left this place.
-            self.estimate = None;
+            self.estimate.take_if(|_| robot.is_some());
+            self.replan_by(now);
+            return false;
+        }
+        let Some(Pose { position, .. }) = robot else { return false };
+        // The path does not end at the goal if that was moved.
+        if matches!(self.route[..], [_, .., end] if end.distance(position) <= ARRIVAL_RADIUS) {
+            return self.drop_goal();
+        }
+        if self.distance_from_route(position).is_some_and(|metres| metres > self.replan_distance) {
             self.replan_by(now);
         }
-        let has_arrived =
-            was_localised && self.destination.is_some_and(|end| end.distance(robot.position) <= ARRIVAL_RADIUS);
-        if has_arrived {
-            self.set_goal(None, now);
-        }
-        has_arrived
+        false
+    }
+
+    fn distance_from_route(&self, robot: Point) -> Option<f64> {
+        let corners = self.route.iter().map(|&corner| GridPoint::from(corner - robot));
+        let segments = corners.clone().take(1).chain(corners.clone()).zip(corners);
+        segments.map(|(from, to)| squared_distance(GridPoint::origin(), from, to)).reduce(f64::min).map(f64::sqrt)
     }
 
     pub fn replan_by(&mut self, time: Instant) {

@@ -7,5 +7,5 @@ pub mod report;
 
 pub use answer::{Answer, Planned, Refusal};
 pub use maps::{FramedGrid, MapChange, Maps, Patch, SharedMap};
-pub use mission::{Demo, Mission, Pinned};
+pub use mission::{Demo, Mission, Pinned, REPLAN_DISTANCE};
 pub use report::{Outcome, Report};

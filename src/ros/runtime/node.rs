@@ -107,6 +107,21 @@ impl Node {
         Ok(())
     }
 
+    /// Offers a service whose requests are passed on once the subscriptions added earlier have caught up.
+    pub fn serve_after_backlog<S: WrappedServiceTypeSupport + 'static>(
+        &mut self,
+        name: &str,
+        mut receive: impl FnMut(ServiceRequest<S>) + 'static,
+    ) -> Result<()> {
+        let waiting = Rc::new(Cell::new(None::<Vec<_>>));
+        let slot = Rc::clone(&waiting);
+        self.serve_later(name, move |request| {
+            slot.set(Some(slot.take().into_iter().flatten().chain([request]).collect()));
+        })?;
+        self.after_backlog(waiting, move |requests| requests.into_iter().for_each(&mut receive));
+        Ok(())
+    }
+
     /// Offers a service that answers at once.
     pub fn serve<S: WrappedServiceTypeSupport + 'static>(
         &mut self,

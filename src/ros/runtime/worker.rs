@@ -20,6 +20,11 @@ pub trait Event: Send + 'static {
 
     /// Whether somebody is waiting for an answer to it.
     fn is_request(&self) -> bool;
+
+    /// Whether it makes the work in hand pointless.
+    fn interrupts(&self) -> bool {
+        false
+    }
 }
 
 /// A node's slow half.
@@ -39,11 +44,17 @@ pub trait Worker: Send + 'static {
 pub struct Signals {
     stop: AtomicBool,
     request: AtomicBool,
+    interrupt: AtomicBool,
 }
 
 impl Signals {
     pub fn stopping(&self) -> bool {
         self.stop.load(Ordering::Relaxed)
+    }
+
+    /// Whether the node is stopping, or an event that [interrupts](Event::interrupts) is waiting.
+    pub fn interrupted(&self) -> bool {
+        self.stopping() || self.interrupt.load(Ordering::Relaxed)
     }
 
     /// Whether work that nobody waits for should give way.
@@ -66,6 +77,7 @@ impl<E: Event> Inbox<E> {
             return log::error!("Dropping a message, because {BACKLOG} of its kind are waiting");
         }
         self.signals.request.fetch_or(event.is_request(), Ordering::Relaxed);
+        self.signals.interrupt.fetch_or(event.interrupts(), Ordering::Relaxed);
         events.push(event);
         drop(events);
         self.queue.1.notify_one();
@@ -81,6 +93,7 @@ impl<E: Event> Inbox<E> {
         let waited = self.queue.1.wait_timeout_while(lock(&self.queue.0), patience, |events| events.is_empty());
         let (mut events, _) = waited.unwrap_or_else(PoisonError::into_inner);
         self.signals.request.store(false, Ordering::Relaxed);
+        self.signals.interrupt.store(false, Ordering::Relaxed);
         mem::take(&mut events)
     }
 }

@@ -1,4 +1,4 @@
-//! `planner_node`: plans to each goal on `goal_pose`, and again as the map changes.
+//! `planner_node`: plans to each goal on `goal_pose`, and again as the map changes or the robot strays.
 
 mod diagnostics;
 mod map_file;
@@ -48,7 +48,9 @@ fn set_up(node: &mut Node) -> Result<()> {
     node.subscribe_to_requests("initialpose", move |estimate: PoseWithCovarianceStamped| {
         worker.send(Event::Estimate(PoseStamped { header: estimate.header, pose: estimate.pose.pose }));
     })?;
-    node.subscribe_to_requests("goal_pose", inbox.sender(Event::Goal))
+    node.subscribe_to_requests("goal_pose", inbox.sender(Event::Goal))?;
+    // Last, so that it does not overtake the goal that it is meant for.
+    node.serve_after_backlog("~/cancel", inbox.sender(Event::Cancel))
 }
 
 fn watch_for_publisher(node: &mut Node, topic: String, worker: Inbox<Event>) {

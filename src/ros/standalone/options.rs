@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
+use crate::ros::decisions;
 use crate::ros::runtime::{Parameters, frame_name};
 use crate::settings::{Descriptor, Settings, Value};
 
@@ -19,6 +20,11 @@ const ROBOT_POSE_TIMEOUT: Descriptor = Descriptor {
     description: "Seconds after which the robot's last pose in TF is too old to plan from.",
     range: Some(0.0..=1e9),
 };
+const REPLAN_DISTANCE: Descriptor = Descriptor {
+    name: "replan_distance",
+    description: "Metres that the robot may be off its path before the node plans again.",
+    range: Some(0.05..=1e9),
+};
 const REPLAY_DURATION: Descriptor = Descriptor {
     name: "replay_duration",
     description: "Seconds over which the markers replay each search; 0 shows its end at once.",
@@ -32,6 +38,7 @@ pub struct Options {
     pub global_frame: String,
     pub robot_base_frame: String,
     pub robot_pose_timeout: Duration,
+    pub replan_distance: f64,
     pub replay_duration: Duration,
 }
 
@@ -44,6 +51,7 @@ impl Options {
             global_frame: "map".into(),
             robot_base_frame: "base_link".into(),
             robot_pose_timeout: Duration::from_secs(1),
+            replan_distance: decisions::REPLAN_DISTANCE,
             replay_duration: Duration::ZERO,
         };
         for (name, value) in given.iter().filter(|(name, _)| *name != "use_sim_time") {
@@ -59,7 +67,7 @@ impl Options {
 impl Parameters for Options {
     fn descriptors(&self) -> Vec<(String, Descriptor)> {
         let own = OWN.map(|(name, description)| Descriptor { name, description, range: None });
-        let all = [Settings::DESCRIPTORS, &own, &[ROBOT_POSE_TIMEOUT, REPLAY_DURATION]].concat();
+        let all = [Settings::DESCRIPTORS, &own, &[ROBOT_POSE_TIMEOUT, REPLAN_DISTANCE, REPLAY_DURATION]].concat();
         all.into_iter().map(|descriptor| (descriptor.name.into(), descriptor)).collect()
     }
 
@@ -69,6 +77,7 @@ impl Parameters for Options {
             "global_frame" => Some(self.global_frame.as_str().into()),
             "robot_base_frame" => Some(self.robot_base_frame.as_str().into()),
             "robot_pose_timeout" => Some(Value::Double(self.robot_pose_timeout.as_secs_f64())),
+            "replan_distance" => Some(Value::Double(self.replan_distance)),
             "replay_duration" => Some(Value::Double(self.replay_duration.as_secs_f64())),
             _ => self.settings.get(name),
         }
@@ -82,6 +91,7 @@ impl Parameters for Options {
             "robot_pose_timeout" => {
                 self.robot_pose_timeout = Duration::from_secs_f64(ROBOT_POSE_TIMEOUT.number(value)?);
             }
+            "replan_distance" => self.replan_distance = REPLAN_DISTANCE.number(value)?,
             "replay_duration" => self.replay_duration = Duration::from_secs_f64(REPLAY_DURATION.number(value)?),
             _ => self.settings.set(name, value)?,
         }

@@ -4,7 +4,9 @@ use std::mem;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use r2r::ServiceRequest;
 use r2r::geometry_msgs::msg::PoseStamped;
+use r2r::std_srvs::srv::Trigger;
 
 use super::diagnostics::Diagnostics;
 use super::options::Options;
@@ -13,7 +15,8 @@ use crate::map::{OccupancyGrid, Pose};
 use crate::planner::{PlanOptions, Planner, Request, RouteMemory};
 use crate::ros::common::{Job, MarkerTopic, pose_refusal, tf_refusal};
 use crate::ros::decisions::{Answer, Demo, FramedGrid, MapChange, Maps, Mission, Pinned, Planned, Refusal, Report};
-use crate::ros::runtime::{Clock, IDLE_PERIOD, Node, Signals, Stale, Tf, Worker, worker};
+use crate::ros::runtime::node::respond;
+use crate::ros::runtime::{Clock, IDLE_PERIOD, Node, Signals, Stale, Tf, Worker, frame_name, worker};
 
 /// How long a pose waits for the transforms of its stamp, as in Nav2.
 const TRANSFORM_PATIENCE: Duration = Duration::from_millis(300);
@@ -24,6 +27,7 @@ pub enum Event {
     Map(MapChange),
     Estimate(PoseStamped),
     Goal(PoseStamped),
+    Cancel(ServiceRequest<Trigger::Service>),
     Job(Job),
 }
 
@@ -32,12 +36,17 @@ impl worker::Event for Event {
         match (self, older) {
             (Self::Map(new), Self::Map(old)) => new.supersedes(old),
             (Self::Job(new), Self::Job(old)) => new.supersedes(old),
+            (Self::Cancel(_), _) => false,
             _ => mem::discriminant(self) == mem::discriminant(older),
         }
     }
 
     fn is_request(&self) -> bool {
-        matches!(self, Self::Goal(_) | Self::Job(_))
+        matches!(self, Self::Goal(_) | Self::Cancel(_) | Self::Job(_))
+    }
+
+    fn interrupts(&self) -> bool {
+        matches!(self, Self::Cancel(_))
     }
 }
 
@@ -74,6 +83,7 @@ impl Worker for Session {
             Event::Map(change) => self.maps.receive(change),
             Event::Estimate(estimate) => self.new_estimate = Some(estimate),
             Event::Goal(goal) => self.new_goal = Some(goal),
+            Event::Cancel(request) => respond(request, self.cancel()),
             Event::Job(job) => job.join(&mut self.jobs),
         }
     }
@@ -110,7 +120,7 @@ impl Worker for Session {
         let goal = self.mission.take_due(Instant::now());
         let is_busy = costs_changed || goal.is_some() || !self.jobs.is_empty();
         if let Some(goal) = goal {
-            self.replan(&goal, &|| signals.stopping());
+            self.replan(&goal, signals);
         }
         if !self.jobs.is_empty() {
             let job = self.jobs.remove(0);
@@ -159,6 +169,7 @@ impl Session {
             self.planner = self.planner.with_settings(&options.settings.planning);
             self.mission.replan_by(Instant::now());
         }
+        self.mission.replan_distance = options.replan_distance;
         self.report.replay_duration = options.replay_duration;
         self.options = options;
         self.report.begin_request();
@@ -185,8 +196,10 @@ impl Session {
         }
     }
 
+    /// Until a map names its frame, the root of the pose's own tree is the one that moves least.
     fn pin(&self, pose: &PoseStamped) -> Result<Pinned> {
-        Ok(Pinned { frame: self.frame().into(), pose: self.tf.transform(pose, self.frame(), TRANSFORM_PATIENCE)? })
+        let frame = self.maps.frame().map_or_else(|| self.tf.root(frame_name(&pose.header.frame_id)), String::from);
+        Ok(Pinned { pose: self.tf.transform(pose, &frame, TRANSFORM_PATIENCE)?, frame })
     }
 
     /// A pinned pose in the frame that the map has now.
@@ -209,12 +222,24 @@ impl Session {
     }
 
     fn set_goal(&mut self, goal: &PoseStamped) {
-        let pinned = self.pin(goal);
-        self.mission.set_goal(pinned.as_ref().ok().cloned(), Instant::now());
         self.report.begin_request();
-        if let Err(error) = pinned {
-            self.publish(Answer::new(Err(pose_refusal(goal, &error.context("the goal")))));
+        match self.pin(goal) {
+            Ok(pinned) => self.mission.set_goal(pinned, Instant::now()),
+            Err(error) => {
+                self.mission.drop_goal();
+                self.publish(Answer::new(Err(pose_refusal(goal, &error.context("the goal")))));
+            }
         }
+    }
+
+    fn cancel(&mut self) -> Trigger::Response {
+        let success = self.mission.drop_goal() | self.new_goal.take().is_some();
+        let message = if success { "The goal is cancelled" } else { "There is no goal to cancel" };
+        self.outputs.publish_path(self.frame(), &[]);
+        self.maps.keep(None);
+        self.report.clear();
+        self.report.announce(message);
+        Trigger::Response { success, message: message.into() }
     }
 
     fn robot(&self) -> Result<Pose> {
@@ -234,11 +259,18 @@ impl Session {
     }
 
     /// Plans to the standing goal.
-    fn replan(&mut self, goal: &Pinned, cancelled: &dyn Fn() -> bool) {
+    fn replan(&mut self, goal: &Pinned, signals: &Signals) {
         let (start, goal) = (self.start(), self.place(goal).map_err(|error| tf_refusal(&error.context("the goal"))));
         let request = start.clone().and_then(|start| Ok(Request::new(start, goal.clone()?)));
-        let answer = Answer { start: start.ok(), goal: goal.ok(), attempt: self.plan(request, cancelled) };
-        self.mission.destination = answer.poses().last().map(|end| end.position);
+        let attempt = self.plan(request, &|| signals.interrupted());
+        if signals.interrupted() {
+            return;
+        }
+        let answer = Answer { start: start.ok(), goal: goal.ok(), attempt };
+        if let (Some(frame), Some(pose)) = (self.maps.frame(), answer.goal) {
+            self.mission.goal = Some(Pinned { frame: frame.into(), pose });
+        }
+        self.mission.set_path(answer.start, answer.poses());
         self.publish(answer);
     }
 
