@@ -103,8 +103,10 @@ class AStarPlanner : public GlobalPlanner {
     if (corners != std::get<Corners>(shape_)) {
       RCLCPP_INFO(logger_, "%s", bridge::describe_robot(footprint, padding).c_str());
     }
-    // Until its next update, Nav2's costmap lacks the walls of a first map, and the inflation for a new robot.
-    if (std::exchange(shape_, shape) != shape) costmap_->updateMap();
+    // Until its next update, Nav2's costmap lacks the walls of a first map, and the inflation for a new robot. After a
+    // clearing it is blank. The server waits for that to pass, but without the lock, so another may have come since.
+    if (std::exchange(shape_, shape) != shape || !costmap_->isCurrent()) costmap_->updateMap();
+    if (!costmap_->isCurrent()) fail(bridge::Outcome::Timeout, "the costmap is out of date, and cannot be updated");
 
     const size_t width = grid->getSizeInCellsX(), height = grid->getSizeInCellsY();
     const bridge::Point origin{grid->getOriginX(), grid->getOriginY()};

@@ -10,6 +10,7 @@ from harness import LATCHED, pose, yaw_of
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from nav2_msgs.action import ComputePathToPose
+from nav2_msgs.srv import ClearEntireCostmap
 from rclpy.action import ActionClient
 
 NAV2 = get_packages_with_prefixes().get("nav2_planner")
@@ -30,12 +31,13 @@ class Server:
             "inflation_layer": {"plugin": "nav2_costmap_2d::InflationLayer"},
         }
         sections = {"/**/astar_planner": {"GridBased": planner}, "/**/global_costmap": layers | costmap}
+        sections["controller_server"] = {"FollowPath": {"plugin": "dwb_core::DWBLocalPlanner"}}
         file.write_text(yaml.dump({node: {"ros__parameters": values} for node, values in sections.items()}))
         command = [f"{NAV2}/lib/nav2_planner/planner_server", "--ros-args", "--params-file", file]
         for rule in (f"__ns:={client.namespace}", "planner_server:__node:=astar_planner"):
             command += ["-r", rule]
         self.process = start(command=[*command, "-r", f"/tf_static:={client.namespace}/tf_static"], wait=False)
-        self.client = client
+        self.client, client.action_prefix = client, ""
         self.action = ActionClient(client.node, ComputePathToPose, "compute_path_to_pose")
 
     def change(self, transition):
@@ -132,3 +134,20 @@ def test_sees_the_walls_of_a_first_map_before_the_costmap_updates(server):
     nav2 = server(update_frequency=0.2).bring_up()
     nav2.set_map(cells)
     assert grids.is_drivable(nav2.plan(*GOAL), grids.message(cells))
+
+
+def test_a_clearing_amid_a_request_leaves_the_walls(server, client):
+    cells = grids.wall(door=14)
+    server({"algorithm": "dijkstra"}, update_frequency=5.0).bring_up(cells)
+    for _ in range(10):
+        # Nav2 waits for its costmap once, and then has each leg planned.
+        handle = client.result(client.submit([GOAL, START] * 20))
+        client.call_service(ClearEntireCostmap, "global_costmap/clear_entirely_global_costmap")
+        assert grids.is_drivable(client.result(handle.get_result_async()).result.path, grids.message(cells))
+
+
+@pytest.mark.parametrize(("reversing", "warnings"), [("to_leave", 1), ("never", 0)])
+def test_warns_of_a_controller_that_cannot_reverse(server, reversing, warnings):
+    nav2 = server({"reversing": reversing}, footprint="[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]")
+    assert nav2.change(Transition.TRANSITION_CONFIGURE)
+    assert len(nav2.process.lines("Change FollowPath.min_vel_x")) == warnings
