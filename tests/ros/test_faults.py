@@ -3,6 +3,7 @@
 import array
 import itertools
 import math
+import select
 import signal
 import subprocess
 import sys
@@ -39,6 +40,17 @@ for _ in range(100):
     handle.get_result_async(), client.submit((99, 99), (1, 1))
 print(flush=True)
 time.sleep(60)
+"""
+# Subscribes to the server's paths and markers, and says when it has had both.
+ONLOOKER = """
+import sys, rclpy
+from harness import VOLATILE, Client, MarkerArray, PathMessage
+rclpy.init()
+client = Client(sys.argv[1])
+heard = [client.listen(PathMessage, "plan", VOLATILE), client.listen(MarkerArray, "planner_server/markers")]
+client.wait(lambda: all(heard))
+print(flush=True)
+client.idle(10)
 """
 
 
@@ -193,3 +205,28 @@ def test_a_client_that_vanishes_holds_nobody_up(client, serve, request):
         assert doomed.stdout.readline()
         doomed.send_signal(signal.SIGKILL)
     client.wait(lambda: client.ask(*ACROSS).path.poses)
+
+
+@pytest.mark.skipif(rclpy.get_rmw_implementation_identifier() != "rmw_fastrtps_cpp", reason="it is about Fast DDS")
+def test_with_the_shipped_profile_a_frozen_subscriber_holds_up_no_result(client, stack, request, tmp_path, monkeypatch):
+    profile, udp = tmp_path / "fastdds.xml", "<type>UDPv4</type>"
+    loopback = "<interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>"
+    profile.write_text((CONFIG / "fastdds.xml").read_text().replace(udp, udp + loopback))
+    random, cells = np.random.default_rng(0), floor(600)
+    cells[tuple(random.integers(40, 560, (2, 150)))] = 100
+    with monkeypatch.context() as server_only:
+        server_only.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))
+        stack.bring_up(cells=cells)
+
+    def ask():
+        return client.ask((29, random.uniform(1, 29)), (1, 1)).path.poses
+
+    command = [sys.executable, "-c", ONLOOKER, client.namespace]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=request.path.parent) as onlooker:
+        try:
+            client.wait(lambda: ask() and select.select([onlooker.stdout], [], [], 0)[0])
+            assert onlooker.stdout.readline()
+            onlooker.send_signal(signal.SIGSTOP)
+            assert all(ask() for _ in range(60))
+        finally:
+            onlooker.kill()
