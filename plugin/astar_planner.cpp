@@ -40,6 +40,9 @@ class AStarPlanner : public GlobalPlanner {
     if (const auto keys = unused_keys(*node, prefix); !keys.empty()) {
       RCLCPP_INFO(logger_, "These keys have no effect on this planner: %s", keys.c_str());
     }
+    const auto points = from_message(costmap->getRobotFootprint());
+    auto warning = planner_->controller_warning(node->get_namespace(), {points.data(), points.size()}, padding());
+    if (!warning.empty()) RCLCPP_WARN(logger_, "%s", warning.c_str());
 
     markers_ = rclcpp::create_publisher<MarkerArray>(*node, "~/markers", rclcpp::QoS(1).transient_local());
     // On a timer, so that drawing does not hold up the answer.
@@ -90,11 +93,9 @@ class AStarPlanner : public GlobalPlanner {
   bridge::Answer plan_on_costmap(const bridge::Request& request, const bridge::Cancellation& cancellation) {
     // Before locking, because a change of the costmap's parameters takes the two locks in this order.
     const auto [inflation, scaling] = inflation_and_scaling();
-    double padding = 0;
-    costmap_->get_parameter("footprint_padding", padding);
+    const double padding = this->padding();
     const auto corners = costmap_->getRobotFootprint();
-    std::vector<bridge::Point> points;
-    for (const auto& corner : corners) points.push_back({corner.x, corner.y});
+    const auto points = from_message(corners);
     const rust::Slice<const bridge::Point> footprint(points.data(), points.size());
 
     const auto grid = costmap_->getCostmap();
@@ -113,6 +114,12 @@ class AStarPlanner : public GlobalPlanner {
     const rust::Slice<const uint8_t> costs(grid->getCharMap(), width * height);
     return planner_->plan({costs, width, height, grid->getResolution(), origin, footprint, inflation, scaling, padding},
                           request, cancellation);
+  }
+
+  double padding() const {
+    double metres = 0;
+    costmap_->get_parameter("footprint_padding", metres);
+    return metres;
   }
 
   /// How far all obstacles are inflated, and how. Any other layer may add some, which only later layers inflate.

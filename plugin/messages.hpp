@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <string>
+#include <vector>
 
 #include "astar_bridge/src/lib.rs.h"
 #include "geometry_msgs/msg/pose.hpp"
@@ -14,6 +15,12 @@ inline bridge::Pose from_message(const geometry_msgs::msg::Pose& pose) {
   const auto& q = pose.orientation;
   const double yaw = std::atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z);
   return {pose.position.x, pose.position.y, yaw};
+}
+
+inline std::vector<bridge::Point> from_message(const std::vector<geometry_msgs::msg::Point>& corners) {
+  std::vector<bridge::Point> points;
+  for (const auto& corner : corners) points.push_back({corner.x, corner.y});
+  return points;
 }
 
 inline geometry_msgs::msg::Pose to_message(const bridge::Pose& pose) {

@@ -1,5 +1,6 @@
-//! The ROS 2 nodes. All but `decisions` needs a ROS to build against.
+//! The ROS 2 nodes. All but `arguments` and `decisions` needs a ROS to build against.
 
+pub mod arguments;
 #[cfg(feature = "ros")]
 mod common;
 pub mod decisions;

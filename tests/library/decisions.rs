@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use astar_planner::internals::decisions::{
-    Answer, FramedGrid, MapChange, Maps, Mission, Patch, Pinned, Refusal, Report,
+    Answer, FramedGrid, MapChange, Maps, Mission, Patch, Pinned, Refusal, Report, controllers,
 };
 use astar_planner::internals::*;
 
@@ -146,4 +146,35 @@ fn the_explanation_follows_the_answer_once() {
 fn a_goal_waits_longer_for_a_late_pose_than_for_an_unknown_frame() {
     let config = nav2::Nav2Config::read(&std::collections::BTreeMap::new()).unwrap();
     assert_eq!([true, false].map(|is_stale| Refusal::of_tf("", is_stale).patience(&config).to_string()), ["1", "0.3"]);
+}
+
+#[test]
+fn a_controller_that_cannot_reverse_is_named_by_its_key_if_paths_may_lead_backwards() {
+    let triangle = [(0.3, 0.0), (-0.2, 0.2), (-0.2, -0.2)].map(|(x, y)| Point::new(x, y));
+    let polygon = Robot { footprint: Footprint::new(triangle.to_vec()), ..Robot::default() };
+    let check = |section: &str, robot: &Robot, reversing| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, format!("node: {{ros__parameters: {{{section}}}}}")).unwrap();
+        controllers::check(&ParameterFile::read(file.path()).unwrap().for_node("node"), robot, reversing)
+    };
+    let pursuit = "FollowPath: {plugin: a::RegulatedPurePursuitController}";
+    for (section, key) in [
+        (pursuit, Some("FollowPath.allow_reversing")),
+        ("FollowPath: {plugin: a::RegulatedPurePursuitController, allow_reversing: true}", None),
+        ("FollowPath: {plugin: a::GracefulController}", Some("FollowPath.allow_backward")),
+        ("FollowPath: {plugin: a::DWBLocalPlanner, min_vel_x: -0.1}", None),
+        ("FollowPath: {plugin: a::MPPIController}", None),
+        ("controller_plugins: [Slow], Slow: {plugin: a::MPPIController, vx_min: 0.0}", Some("Slow.vx_min")),
+        ("controller_plugins: [Slow], FollowPath: {plugin: a::DWBLocalPlanner}", None),
+        ("FollowPath: {plugin: a::Shim, primary_controller: a::DWBLocalPlanner}", Some("FollowPath.min_vel_x")),
+        ("FollowPath: {primary_controller: {plugin: a::DWBLocalPlanner}}", Some("primary_controller.min_vel_x")),
+        ("FollowPath: {plugin: a::Homemade, min_vel_x: 0.0}", None),
+        ("use_sim_time: true", None),
+    ] {
+        let warning = check(section, &polygon, Reversing::ToLeave);
+        assert_eq!(warning.is_some(), key.is_some(), "{section}");
+        assert!(warning.unwrap_or_default().contains(key.unwrap_or_default()), "{section}");
+    }
+    assert_eq!(check(pursuit, &polygon, Reversing::Never), None);
+    assert_eq!(check(pursuit, &Robot::default(), Reversing::Anywhere), None);
 }

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from grids import message
-from harness import pose, yaw_of
+from harness import Planner, pose, yaw_of
 from test_rviz import assert_rviz_accepts
 
 CART = "[[0.45, 0.3], [-0.45, 0.3], [-0.45, -0.3], [0.45, -0.3]]"
@@ -34,3 +34,15 @@ def test_the_node_backs_out_of_a_dead_end_and_draws_the_body(client, start):
     outlines = client.wait(lambda: client.shown("status", 2))
     assert math.isclose(max(point.x for point in outlines.points), 7.46, abs_tol=0.02)
     assert_rviz_accepts(client.markers[-1])
+
+
+def test_the_server_warns_once_of_a_controller_that_cannot_reverse(client, start, tmp_path):
+    file = tmp_path / "nav2.yaml"
+    file.write_text(
+        "controller_server: {ros__parameters: {FollowPath: {plugin: 'dwb_core::DWBLocalPlanner'}}}\n"
+        "global_costmap/global_costmap: {ros__parameters: {footprint: '[[0.3, 0], [-0.2, 0.2], [-0.2, -0.2]]'}}"
+    )
+    command = Planner.command(client.namespace, ["--params-file", file], {"autostart_node": True}, "planner_server")
+    server = start(command=command, wait=False)
+    client.wait(lambda: server.lines("The server is active"))
+    assert len(server.lines("Change FollowPath.min_vel_x")) == 1

@@ -122,6 +122,8 @@ mod ffi {
         fn new_planner() -> Box<Planner>;
         /// Makes all the changes, or none and throws the reason.
         fn configure(self: &Planner, changes: &[Assignment]) -> Result<()>;
+        /// What to say if the controllers in this process's parameter files cannot follow the paths; else nothing.
+        fn controller_warning(self: &Planner, robot_namespace: &str, footprint: &[Point], padding: f64) -> String;
         /// Plans, keeping to the last route to the same goal while that is sensible.
         fn plan(self: &Planner, costmap: &Costmap, request: &Request, cancellation: &Cancellation) -> Answer;
         /// The last failure's message, with its explanation if that is quickly found. It needs no costmap.

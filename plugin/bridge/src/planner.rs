@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
+use astar_planner::internals::decisions::controllers::reversing_warning;
 use astar_planner::internals::{Nav2Code, Scene, lock};
 use astar_planner::{
     Attempt, Failure, Geometry, PlanOptions, Point, Pose, Request, RouteMemory, Settings, SettingsError,
@@ -51,6 +52,11 @@ impl Planner {
         }
         *settings = wanted;
         Ok(())
+    }
+
+    pub fn controller_warning(&self, robot_namespace: &str, footprint: &[ffi::Point], padding: f64) -> String {
+        let (robot, reversing) = (robot_with(footprint, padding).ok(), lock(&self.settings).planning.reversing);
+        robot.and_then(|robot| reversing_warning(robot_namespace, &robot, [reversing])).unwrap_or_default()
     }
 
     pub fn plan(&self, costmap: &ffi::Costmap, request: &ffi::Request, cancellation: &Cancellation) -> Answer {

@@ -1,6 +1,7 @@
 //! What the nodes decide: when to plan, what is stale and what to say. It needs no ROS, and neither do its tests.
 
 pub mod answer;
+pub mod controllers;
 pub mod maps;
 pub mod mission;
 pub mod report;

@@ -24,7 +24,7 @@ use server::Server;
 use session::Session;
 
 use crate::ros::common::{Actions, map_topic};
-use crate::ros::decisions::Maps;
+use crate::ros::decisions::{Maps, controllers};
 use crate::ros::runtime::{Bond, LATCHED, LIVE, Node, Served, State, Tf, lifecycle, node, parameters};
 use crate::settings::Value;
 use crate::settings::nav2::{COSTMAP, SERVER_NODE};
@@ -51,6 +51,10 @@ fn set_up(node: &mut Node) -> Result<()> {
             }
         };
 
+    let reversing = config.planners.iter().map(|(_, planning)| planning.reversing);
+    if let Some(warning) = controllers::reversing_warning(&node.ros.namespace()?, &config.robot, reversing) {
+        log::warn!("{warning}");
+    }
     let tf = Tf::listen(node)?;
     let session = Session::new(node, Arc::clone(&config), maps, tf.clone())?;
     let worker = node.start_worker(session)?;

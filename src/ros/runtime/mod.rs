@@ -1,7 +1,6 @@
 //! What a client library would provide, and r2r does not. Nothing here knows of planning.
 
 pub mod action;
-pub mod arguments;
 pub mod bond;
 pub mod clock;
 pub mod lifecycle;
@@ -20,3 +19,5 @@ pub use node::{LATCHED, LIVE, Node, Publisher};
 pub use parameters::{Parameters, Served};
 pub use tf::{Stale, Tf, flatten, frame_name, isometry};
 pub use worker::{IDLE_PERIOD, Inbox, Signals, Worker};
+
+pub use super::arguments;

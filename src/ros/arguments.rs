@@ -10,7 +10,7 @@ use crate::settings::{ParameterFile, Value};
 /// Each argument between `--ros-args` and `--`, with the one that follows it.
 fn options() -> Vec<(String, String)> {
     let mut inside = false;
-    let arguments = std::env::args().filter(|argument| {
+    let arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned()).filter(|argument| {
         inside = argument == "--ros-args" || (inside && argument != "--");
         inside
     });
@@ -27,10 +27,19 @@ fn assignment<'a>(rule: &'a str, node: &str) -> Option<(&'a str, &'a str)> {
 
 /// The parameters that `--params-file` and `-p` give a node. Later arguments win.
 pub fn parameters(namespace: &str, node: &str) -> Result<BTreeMap<String, Value>> {
+    gather(namespace, node, |path| log::warn!("{path} has no parameters for the node {node}"))
+}
+
+/// What they would give another node, of which they need not know.
+pub fn peer_parameters(namespace: &str, node: &str) -> Result<BTreeMap<String, Value>> {
+    gather(namespace, node, |_| {})
+}
+
+fn gather(namespace: &str, node: &str, on_foreign_file: impl Fn(&str)) -> Result<BTreeMap<String, Value>> {
     let mut parameters = BTreeMap::new();
     for (option, argument) in options() {
         match option.as_str() {
-            "--params-file" => parameters.extend(file_parameters(&argument, namespace, node)?),
+            "--params-file" => parameters.extend(file_parameters(&argument, namespace, node, &on_foreign_file)?),
             "-p" | "--param" => {
                 if let Some((name, value)) = assignment(&argument, node) {
                     parameters.insert(name.to_owned(), crate::yaml::parse(value)?);
@@ -42,7 +51,12 @@ pub fn parameters(namespace: &str, node: &str) -> Result<BTreeMap<String, Value>
     Ok(parameters)
 }
 
-fn file_parameters(path: &str, namespace: &str, node: &str) -> Result<BTreeMap<String, Value>> {
+fn file_parameters(
+    path: &str,
+    namespace: &str,
+    node: &str,
+    on_foreign_file: impl Fn(&str),
+) -> Result<BTreeMap<String, Value>> {
     let file = ParameterFile::read(Path::new(path))?;
     let mut parameters = file.for_node(&absolute(namespace, node));
     // As under Nav2's launch files, a file that never mentions the namespace applies within it.
@@ -50,12 +64,13 @@ fn file_parameters(path: &str, namespace: &str, node: &str) -> Result<BTreeMap<S
         parameters.extend(file.for_node(node));
     }
     if parameters.is_empty() && file.section_names().any(|section| section != "/**") {
-        log::warn!("{path} has no parameters for the node {node}");
+        on_foreign_file(path);
     }
     Ok(parameters)
 }
 
 /// The full name of a relative topic after remapping, which queries of the ROS graph need.
+#[cfg(feature = "ros")]
 pub fn resolve_topic(node: &r2r::Node, topic: &str) -> Result<String> {
     let (namespace, name) = (node.namespace()?, node.name()?);
     let expand = |topic: &str| absolute(&namespace, &topic.trim_start_matches("rostopic://").replacen('~', &name, 1));
