@@ -108,7 +108,7 @@ impl State {
         let bytes = costmap.safe_costs(geometry, &robot)?;
         let is_under_inflated = matches!(bytes, Cow::Owned(_));
         let mut request = Request::new(Pose::from(start), Pose::from(goal));
-        request.via.extend(via.iter().copied().map(Point::from));
+        request.via.extend(via.iter().map(|&point| astar_planner::Stop::from(Point::from(point))));
 
         let options = PlanOptions { memory: Some(&mut self.memory), cancelled: Some(&|| cancellation.requested()) };
         let attempt = self.planner.with_settings(&settings.planning).plan_with(
