@@ -150,8 +150,14 @@ impl<'a> Proximity<'a> {
         let distance = |point| self.outline.distance(middle.to_local(point)) - self.margin;
         let core = Rectangle { centre: self.outline.bounds.centre, half: self.half };
         let likeliest = wall.nearest_to(middle.to_grid(core.nearest_to(middle.to_local(wall.centre))));
-        let (size, travel) = (wall.half.norm(), halves[0].travel(self.outline.reach + larger(self.margin, 0.0)));
-        if distance(wall.centre) >= size + travel {
+        // For a circle that point is the wall's nearest, and turning moves nothing.
+        let (probe, size, lever) = if self.outline.corner_reach() == 0.0 {
+            (likeliest, 0.0, 0.0)
+        } else {
+            (wall.centre, wall.half.norm(), self.outline.reach + larger(self.margin, 0.0))
+        };
+        let travel = halves[0].travel(lever);
+        if distance(probe) >= size + travel {
             false
         } else if distance(likeliest) < 0.0 || 2.0 * (size + travel) < self.precision {
             true

@@ -94,7 +94,7 @@ impl Model<'_> {
             Gear::Rest | Gear::Spin => SPIN_COST * radius.max(0.7 * self.body.reach()) * turn.abs(),
             Gear::Forward => rolling(),
             Gear::Sideways => length * SLIDE_COST,
-            Gear::Backward => rolling() * self.reverse_penalty,
+            Gear::Backward => rolling() + length * (self.reverse_penalty - 1.0),
         }
     }
 

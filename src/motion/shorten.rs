@@ -8,7 +8,7 @@ use crate::search::NoRoute;
 /// How many steps one curve may replace, the longest first.
 const STRETCHES: [usize; 7] = [24, 16, 11, 8, 5, 3, 2];
 /// A curve may be this much dearer than the steps that it replaces, since it has fewer changes of steering.
-const INDULGENCE: f64 = 1.01;
+const INDULGENCE: f64 = 1.05;
 
 /// Unless the robot reverses `anywhere`, a curve may go backwards only in place of steps that begin so.
 pub fn shorten(model: &Model, track: &[Frame], anywhere: bool) -> Result<Track, NoRoute> {

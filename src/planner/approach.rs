@@ -1,5 +1,7 @@
 //! Where a polygon robot's path ends: at the goal, or as near to it as will do.
 
+use std::f64::consts::PI;
+
 use super::context::{Context, GridStop};
 use super::outcome::Obstruction;
 use super::scratch::LastSearch;
@@ -94,7 +96,8 @@ impl<'a> Approach<'a> {
         let reason = unfit.or(Some(if first.is_ok() { Obstruction::Detour } else { Obstruction::TooTight }));
         let shortest =
             self.context.scratch.borrow().poses.as_ref().map_or(0.0, |last| last.route_length) - self.tolerance;
-        if longest > shortest.max(0.0)
+        // A car that has to turn about goes further wherever its goal is.
+        if longest > shortest.max(0.0) + PI * self.model.drive.least_radius()
             && let Some(track) = self.nearest_within(least, longest)?
         {
             return Ok(Some((track, reason)));

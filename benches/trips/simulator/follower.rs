@@ -103,9 +103,15 @@ pub fn with_turns(path: &[Pose]) -> Vec<Pose> {
 fn ticks(robot: Pose, path: &[Pose]) -> Vec<Pose> {
     let stations = [&[robot], path].concat();
     let (mut poses, mut spare) = (Vec::new(), 0.0);
+    let mut last_way = Vector::zeros();
     for pair in stations.windows(2) {
         let (way, turn) = (pair[1].position - pair[0].position, turn_between(pair[0].yaw, pair[1].yaw));
         let duration = (way.norm() / STRIDE).max(turn.abs() / TURN);
+        // It stops to change gear.
+        if way.dot(&std::mem::replace(&mut last_way, way)) < 0.0 {
+            poses.push(pair[0]);
+            spare = 0.0;
+        }
         let mut time = 1.0 - spare;
         while time <= duration {
             poses.push(Pose {
