@@ -156,6 +156,20 @@ impl Costmap {
         Ok(self.inflate_around(window))
     }
 
+    /// The yaw of the origin of `keepout_file`, or 0.
+    #[cfg(feature = "ros")]
+    pub(crate) fn keepout_yaw(&self) -> f64 {
+        self.keepout_mask.as_ref().map_or(0.0, |mask| mask.geometry().origin().yaw)
+    }
+
+    /// Takes that yaw away, and returns the window of costs that may have changed.
+    #[cfg(feature = "ros")]
+    pub(crate) fn unrotate_keepout(&mut self) -> Window {
+        self.keepout_mask = self.keepout_mask.take().map(OccupancyGrid::unrotated);
+        self.inflate_all();
+        self.geometry().window()
+    }
+
     fn inflate_all(&mut self) {
         self.layers.configure(&self.inflation, self.keepout_mask.as_ref());
         self.inflate_around(self.geometry().window());

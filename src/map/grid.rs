@@ -36,6 +36,20 @@ impl OccupancyGrid {
         &self.geometry
     }
 
+    /// The same cells with their origin at another pose.
+    #[cfg(feature = "ros")]
+    pub(crate) fn with_origin(self, origin: super::Pose) -> Result<Self, MapError> {
+        let old = self.geometry;
+        Ok(Self { geometry: Geometry::new(old.width(), old.height(), old.resolution(), origin)?, ..self })
+    }
+
+    /// The grid as AMCL and Nav2's costmaps see it, which ignore the yaw of its origin.
+    #[cfg(feature = "ros")]
+    pub(crate) fn unrotated(self) -> Self {
+        let origin = super::Pose { yaw: 0.0, ..self.geometry.origin() };
+        self.with_origin(origin).expect("no check of a geometry depends on its yaw")
+    }
+
     /// The values, the origin's row first.
     pub fn data(&self) -> &[i8] {
         &self.data

@@ -171,6 +171,10 @@ impl Maps {
         let geometry = *grid.geometry();
         // SLAM sends a new map every few seconds.
         let level = if self.costmap.is_some() { log::Level::Debug } else { log::Level::Info };
+        let yaw = geometry.origin().yaw;
+        if yaw != 0.0 && self.costmap().is_none_or(|old| old.geometry().origin().yaw == 0.0) {
+            log::warn!("The map's origin has a yaw of {yaw:.3}. This node honours it, as RViz does, but AMCL will not");
+        }
         let costmap = match self.costmap() {
             Some(costmap) if self.frame == frame && *costmap.map() == grid => {
                 self.received = Some(Instant::now());

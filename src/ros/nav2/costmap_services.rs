@@ -14,7 +14,7 @@ use crate::ros::runtime::Node;
 pub(super) fn serve(node: &mut Node, shared: &Server) -> Result<()> {
     let (server, clock) = (shared.clone(), node.clock());
     node.serve::<GetCostmap::Service>("global_costmap/get_costmap", move |_| {
-        let header = clock.header(&server.config().global_frame);
+        let header = clock.header(&server.config().map_frame);
         let map = server.map.read(|costmap| convert::raw_costmap_message(header, costmap.view()));
         GetCostmap::Response { map: map.unwrap_or_default() }
     })?;

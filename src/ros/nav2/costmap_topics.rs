@@ -70,9 +70,9 @@ impl CostmapTopics {
     /// The stamp is the robot's transform's, because subscribers look that up.
     pub fn publish_footprint(&self, tf: &Tf, config: &Nav2Config) {
         if self.footprint.subscribers() > 0
-            && let Ok((robot, time)) = tf.latest(&config.global_frame, &config.robot_base_frame)
+            && let Ok((robot, time)) = tf.latest(&config.map_frame, &config.robot_base_frame)
         {
-            let mut message = PolygonStamped { header: self.clock.header(&config.global_frame), ..Default::default() };
+            let mut message = PolygonStamped { header: self.clock.header(&config.map_frame), ..Default::default() };
             message.header.stamp = time.map_or(message.header.stamp, |time| r2r::Clock::to_builtin_time(&time));
             let corners = outline(config, robot).into_iter();
             message.polygon.points = corners.map(|at| Point32 { x: at.x as f32, y: at.y as f32, z: 0.0 }).collect();
@@ -117,7 +117,7 @@ impl<M: WrappedTypesupport + 'static> Channel<M> {
         if !(has_joined || is_due) {
             return;
         }
-        let (header, all) = (clock.header(&config.global_frame), costs.geometry().window());
+        let (header, all) = (clock.header(&config.map_frame), costs.geometry().window());
         // A new map, which may have another geometry, changes every cell.
         let window = mem::take(&mut self.unsent).intersection(all);
         let updates =

@@ -11,7 +11,7 @@ use r2r::nav2_msgs::msg::CostmapFilterInfo;
 
 use super::event::Event;
 use crate::costmap::{KeepoutFilter, LETHAL};
-use crate::map::{Geometry, OccupancyGrid, Pose, Window};
+use crate::map::{OccupancyGrid, Pose, Window};
 use crate::ros::decisions::{FramedGrid, Maps};
 use crate::ros::runtime::{Inbox, LATCHED, Node, Tf, node};
 use crate::settings::nav2::{KeepoutLayer, Nav2Config};
@@ -63,7 +63,7 @@ impl Keepouts {
     /// Brings the costmap's filters up to date, and returns the window of costs that may have changed.
     pub fn update(&mut self, maps: &mut Maps, config: &Nav2Config, tf: &Tf, robot: Option<Pose>) -> Window {
         self.unplaced.retain(|&index, mask| {
-            place(mask, tf, &config.global_frame).map(|placed| self.masks.insert(index, Arc::new(placed))).is_err()
+            place(mask, tf, &config.map_frame).map(|placed| self.masks.insert(index, Arc::new(placed))).is_err()
         });
         let masks = self.masks.iter().map(|(&index, mask)| (&config.layers.keepouts[index], mask));
         let filter = |(layer, mask): (&KeepoutLayer, &Arc<_>)| {
@@ -93,7 +93,6 @@ impl Keepouts {
 }
 
 fn place(FramedGrid { frame, grid }: &FramedGrid, tf: &Tf, global_frame: &str) -> Result<OccupancyGrid> {
-    let (link, old) = (tf.locate(global_frame, frame, Duration::MAX)?, grid.geometry());
-    let origin = link.compose(old.origin());
-    Ok(OccupancyGrid::new(Geometry::new(old.width(), old.height(), old.resolution(), origin)?, grid.data().to_vec())?)
+    let link = tf.locate(global_frame, frame, Duration::MAX)?;
+    Ok(grid.clone().with_origin(link.compose(grid.geometry().origin()))?)
 }

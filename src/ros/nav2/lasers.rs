@@ -158,7 +158,7 @@ impl Lasers {
 impl Laser {
     /// Takes the scans whose transforms have come, and says whether there were any.
     fn place_scans(&mut self, source: &LaserConfig, tf: &Tf, config: &Nav2Config) -> bool {
-        let place = |scan: &LaserScan| place(scan, source, tf, &config.global_frame);
+        let place = |scan: &LaserScan| place(scan, source, tf, &config.map_frame);
         let mut heard = lock(&self.heard);
         let Some(newest) = heard.iter().rposition(|(_, scan)| place(scan).is_ok()) else {
             // A scan often comes a moment before its transform.

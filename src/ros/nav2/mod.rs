@@ -6,13 +6,12 @@ mod event;
 mod keepout;
 mod lasers;
 mod options;
+mod rotation;
 mod server;
 mod session;
 mod validity;
 
-use std::cell::RefCell;
 use std::process::ExitCode;
-use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -58,20 +57,20 @@ fn set_up(node: &mut Node) -> Result<()> {
     let tf = Tf::listen(node)?;
     let session = Session::new(node, Arc::clone(&config), maps, tf.clone())?;
     let worker = node.start_worker(session)?;
-    let server = Server { config: Rc::new(RefCell::new(Arc::clone(&config))), map, tf, worker };
+    let server = Server::new(Arc::clone(&config), map, tf, worker);
 
     // Maps come before requests, so that a request which arrives with a map is planned on it.
     let layer = &config.layers.map;
     let qos = if layer.latched { LATCHED } else { LIVE.keep_last(1) };
-    map_topic::subscribe(node, &layer.topic, &[qos], layer.updates, server.worker.sender(Event::Map))?;
+    let mapped = server.clone();
+    map_topic::subscribe(node, &layer.topic, &[qos], layer.updates, move |change| mapped.receive_map(change))?;
     keepout::subscribe(node, &config.layers.keepouts, &server.worker)?;
 
     let changed = server.clone();
     let parameters = parameters::serve(node, options.clone(), &options.given, move |options| {
         let config = options.config()?;
         changed.map.check(&config.robot, &config.inflation)?;
-        changed.worker.send(Event::Config(Arc::clone(&config)));
-        changed.config.replace(config);
+        changed.configure(&config);
         Ok(())
     })?;
     follow_footprint(node, parameters)?;

@@ -1,23 +1,26 @@
 //! The server's worker: keeps the costmap up to date, and answers goals on it.
 
 use std::collections::HashMap;
+use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use r2r::builtin_interfaces::msg::Time;
 use r2r::nav_msgs::msg as nav;
 
 use super::costmap_topics::CostmapTopics;
 use super::event::Event;
 use super::keepout::Keepouts;
 use super::lasers::Lasers;
+use super::rotation::Rotations;
 use super::server::robot;
 use crate::costmap::Costs;
 use crate::map::Window;
 use crate::planner::{Nav2Code, PlanOptions, Planner, RouteMemory};
 use crate::ros::common::{Job, MarkerTopic, PathQuery, convert, tf_refusal};
 use crate::ros::decisions::{Answer, MapChange, Maps, Planned, Refusal, Report};
-use crate::ros::runtime::{Clock, IDLE_PERIOD, LIVE, Node, Publisher, Signals, Tf, Worker, arguments};
+use crate::ros::runtime::{Clock, IDLE_PERIOD, LIVE, Node, Publisher, Signals, Tf, Worker, arguments, frame_name};
 use crate::settings::nav2::Nav2Config;
 
 /// How often a waiting goal looks for the scan or the transform that it needs.
@@ -30,6 +33,7 @@ pub struct Session {
     clock: Clock,
     tf: Tf,
     maps: Maps,
+    rotations: Rotations,
     lasers: Lasers,
     keepouts: Keepouts,
     topics: CostmapTopics,
@@ -50,19 +54,19 @@ impl Worker for Session {
         match event {
             Event::Config(config) => {
                 self.maps.configure(&config.robot, &config.inflation);
-                self.config = config;
+                if mem::replace(&mut self.config, config).map_frame != self.config.map_frame {
+                    self.reset();
+                }
             }
             Event::Active(active) => self.active = active,
-            Event::Reset => {
-                self.lasers.reset();
-                self.memories.clear();
-                self.maps.keep(None);
-                self.report.clear();
+            Event::Reset => self.reset(),
+            Event::Map(MapChange::Replace(map)) => {
+                self.maps.receive(MapChange::Replace(self.rotations.ignore("the map", map)));
             }
-            Event::Map(change) => self.receive_map(change),
-            Event::Mask(index, mask) => self.keepouts.receive(index, mask),
+            Event::Map(update) => self.maps.receive(update),
+            Event::Mask(index, mask) => self.keepouts.receive(index, self.rotations.ignore("a filter's mask", mask)),
             Event::Clear(clearing) => self.lasers.clear(clearing),
-            Event::Job(job) => job.join(&mut self.waiting),
+            Event::Job(job) => self.receive_job(job),
         }
     }
 
@@ -72,7 +76,7 @@ impl Worker for Session {
             self.markers.follow_up(
                 &mut self.report,
                 &self.maps,
-                &self.clock.header(&self.config.global_frame),
+                &self.clock.header(&self.config.map_frame),
                 signals,
             );
         }
@@ -108,6 +112,7 @@ impl Session {
             active: false,
             clock: node.clock(),
             lasers: Lasers::subscribe(node, &config.layers.scans, tf.clone())?,
+            rotations: Rotations::default(),
             keepouts: Keepouts::default(),
             topics: CostmapTopics::new(node)?,
             planner: Planner::default(),
@@ -123,19 +128,25 @@ impl Session {
         })
     }
 
-    fn receive_map(&mut self, change: MapChange) {
-        let frame = &self.config.global_frame;
-        if let MapChange::Replace(map) = &change
-            && map.frame != *frame
-            && self.maps.frame() != Some(&map.frame)
-        {
-            log::warn!("The map is in the frame '{}'. As in Nav2, it is taken to be in '{frame}'", map.frame);
+    fn reset(&mut self) {
+        self.lasers.reset();
+        self.memories.clear();
+        self.maps.keep(None);
+        self.report.clear();
+    }
+
+    fn receive_job(&mut self, mut job: Job) {
+        // Nav2 needs no TF for these, so its navigator repeats a goal with a stamp that TF has long forgotten.
+        for pose in job.query.start.iter_mut().chain(&mut job.query.stops) {
+            if frame_name(&pose.header.frame_id) == self.config.global_frame {
+                pose.header.stamp = Time::default();
+            }
         }
-        self.maps.receive(change);
+        job.join(&mut self.waiting);
     }
 
     fn update_costs(&mut self, with_sensors: bool) {
-        let mut changed = self.maps.apply();
+        let mut changed = self.maps.apply().union(self.rotations.ignore_in_keepout_file(&mut self.maps));
         if with_sensors || !changed.is_empty() || self.lasers.has_clearings() {
             let robot = robot(&self.tf, &self.config).ok();
             let seen = self.lasers.update(&mut self.maps, &self.config, robot, !changed.is_empty());
@@ -147,7 +158,8 @@ impl Session {
 
     /// Why no request can be answered now.
     fn hindrance(&self) -> Option<Refusal> {
-        let no_map = self.maps.costmap().is_none().then(|| Refusal::no_map(&self.map_topic));
+        let has_map = self.maps.costmap_frame() == Some(&self.config.map_frame);
+        let no_map = (!has_map).then(|| Refusal::no_map(&self.map_topic));
         no_map.or_else(|| {
             self.lasers.overdue(&self.config).map(|cause| Refusal::new("timeout", Nav2Code::Timeout, cause))
         })
@@ -165,7 +177,7 @@ impl Session {
         if job.goal.has_ended() {
             return;
         }
-        let header = self.clock.header(&self.config.global_frame);
+        let header = self.clock.header(&self.config.map_frame);
         job.answer(header.clone(), &answer);
         if !answer.poses().is_empty() && self.path.subscribers() > 0 {
             self.path.publish(&convert::path_message(header, answer.poses()));
@@ -179,7 +191,7 @@ impl Session {
         let (config, map) = (&*self.config, self.maps.begin_attempt().ok_or_else(|| Refusal::no_map(&self.map_topic))?);
         let robot = || robot(&self.tf, config).map_err(|error| tf_refusal(&error.context("the robot's pose")));
         let patience = Duration::from_secs_f64(config.transform_tolerance);
-        let request = query.request(&self.tf, &config.global_frame, patience, robot)?;
+        let request = query.request(&self.tf, &config.map_frame, patience, robot)?;
         let (id, settings) = config.planner(&query.planner_id).ok_or_else(|| {
             let ids: Vec<_> = config.planners.iter().map(|(id, _)| id.as_str()).collect();
             let cause = format!("there is no planner '{}', only {}", query.planner_id, ids.join(", "));

@@ -1,6 +1,7 @@
 //! The `is_path_valid` service.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use r2r::nav2_msgs::srv::IsPathValid;
@@ -10,7 +11,7 @@ use crate::costmap::{Costs, UNKNOWN};
 use crate::map::Pose;
 use crate::planner::Planner;
 use crate::ros::common::distribution;
-use crate::ros::runtime::{Node, flatten, isometry};
+use crate::ros::runtime::{Node, flatten, frame_name, isometry};
 use crate::settings::Settings;
 
 pub(super) fn serve(node: &mut Node, server: Server) -> Result<()> {
@@ -27,7 +28,9 @@ fn check(server: &Server, request: &IsPathValid::Request) -> Result<Vec<i32>> {
     if !wanted.footprint.is_empty() {
         settings.set("footprint", &wanted.footprint.into())?;
     }
-    let poses = request.path.poses.iter().map(|pose| Ok(flatten(&isometry(&pose.pose)?)));
+    let frame = Some(frame_name(&request.path.header.frame_id)).filter(|frame| !frame.is_empty());
+    let link = server.tf.lookup(&config.map_frame, frame.unwrap_or(&config.global_frame), 0, Duration::ZERO)?;
+    let poses = request.path.poses.iter().map(|pose| Ok(flatten(&(link * isometry(&pose.pose)?))));
     let poses: Vec<Pose> = poses.collect::<Result<_>>()?;
 
     let start = poses.first().context("it is empty")?;

@@ -41,6 +41,8 @@ pub struct Nav2Config {
     pub planners: Vec<(String, Planning)>,
     pub layers: LayerConfig,
     pub global_frame: String,
+    /// The frame of the costmap and of paths: `global_frame`, until a map comes in another.
+    pub map_frame: String,
     pub robot_base_frame: String,
     /// How long a request waits for a transform.
     pub transform_tolerance: f64,
@@ -91,12 +93,14 @@ impl Nav2Config {
         if !matches!(reader.value(COSTMAP, "unknown_cost_value", 255.0), 255.0 | -1.0) {
             reader.object(&format!("{COSTMAP}unknown_cost_value"), "must be 255");
         }
+        let global_frame = reader.name(COSTMAP, "global_frame", "map").trim_start_matches('/').to_owned();
         Ok(Self {
             robot: costmap.robot,
             inflation: costmap.inflation,
             planners,
             layers,
-            global_frame: reader.name(COSTMAP, "global_frame", "map").trim_start_matches('/').into(),
+            map_frame: global_frame.clone(),
+            global_frame,
             robot_base_frame: reader.name(COSTMAP, "robot_base_frame", "base_link").trim_start_matches('/').into(),
             transform_tolerance: reader.amount(COSTMAP, "transform_tolerance", 0.3),
             costmap_update_timeout: reader.amount("", "costmap_update_timeout", 1.0),
