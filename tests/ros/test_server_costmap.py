@@ -126,6 +126,13 @@ def test_changes_are_published_once_and_as_updates(client, stack):
     client.wait(lambda: grids[-1].info.width == raws[-1].metadata.size_x == 60)
 
 
+@pytest.mark.parametrize(("kind", "topic"), [(OccupancyGrid, "costmap"), (Costmap, "costmap_raw")])
+def test_every_volatile_subscriber_gets_a_costmap_that_never_changes(client, stack, kind, topic):
+    stack.bring_up()
+    for qos in (VOLATILE, VOLATILE, qos_profile_sensor_data):
+        assert len(client.wait(client.listen(kind, f"global_costmap/{topic}", qos).copy)[0].data) == 200 * 200
+
+
 def test_a_new_footprint_is_inflated_for_and_published(client, stack):
     stack.bring_up()
     outlines = client.listen(PolygonStamped, "global_costmap/published_footprint", VOLATILE)

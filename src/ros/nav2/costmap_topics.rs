@@ -88,30 +88,20 @@ struct Channel<M: WrappedTypesupport> {
     updates: Option<SendUpdate>,
     /// How many subscribers have had the whole costmap.
     served: usize,
-    /// If so, the latched messages may not add up to the costmap for a subscriber that joins.
-    has_sent_updates: bool,
     unsent: Window,
     sent: Instant,
 }
 
 impl<M: WrappedTypesupport + 'static> Channel<M> {
     fn new(whole: Publisher<M>, message: fn(Header, CostView) -> M, updates: Option<SendUpdate>) -> Self {
-        Self {
-            whole,
-            message,
-            updates,
-            served: 0,
-            has_sent_updates: false,
-            unsent: Window::default(),
-            sent: Instant::now(),
-        }
+        Self { whole, message, updates, served: 0, unsent: Window::default(), sent: Instant::now() }
     }
 
     fn publish(&mut self, clock: &Clock, costs: CostView, config: &Nav2Config) {
         let subscribers = if config.publish_frequency > 0.0 { self.whole.subscribers() } else { 0 };
         let has_changed = !self.unsent.is_empty();
-        let has_joined =
-            subscribers > mem::replace(&mut self.served, subscribers) && (self.has_sent_updates || has_changed);
+        // A volatile subscriber gets nothing that was latched.
+        let has_joined = subscribers > mem::replace(&mut self.served, subscribers);
         let is_due =
             subscribers > 0 && has_changed && self.sent.elapsed().as_secs_f64() * config.publish_frequency >= 1.0;
         if !(has_joined || is_due) {
@@ -126,6 +116,6 @@ impl<M: WrappedTypesupport + 'static> Channel<M> {
             Some(send) => send(header, costs, window),
             None => self.whole.publish(&(self.message)(header, costs)),
         }
-        (self.has_sent_updates, self.sent) = (self.has_sent_updates || updates.is_some(), Instant::now());
+        self.sent = Instant::now();
     }
 }
