@@ -17,9 +17,21 @@ pub fn read(path: &Path) -> Result<Value, Box<dyn Error>> {
     Ok(parse(&text::read_under(path, MAX_BYTES)?)?)
 }
 
+/// All documents in a file. Like ROS's parser, it takes a comment that touches a closing quote or bracket.
+pub fn read_all(path: &Path) -> Result<Vec<Value>, Box<dyn Error>> {
+    let text = text::read_under(path, MAX_BYTES)?;
+    let parse = |text: &str| serde_saphyr::from_str_multiple_with_options(text, options());
+    let space = |text: String, end: char| text.replace(&format!("{end}#"), &format!("{end} #"));
+    Ok(parse(&text).or_else(|error| parse(&"\"']}".chars().fold(text, space)).or(Err(error)))?)
+}
+
 /// The document in a text.
 pub fn parse(text: &str) -> Result<Value, serde_saphyr::Error> {
-    let options = serde_saphyr::options! {
+    serde_saphyr::from_str_with_options(text, options())
+}
+
+fn options() -> serde_saphyr::Options {
+    serde_saphyr::options! {
         // Both count what aliases expand to.
         budget: serde_saphyr::budget! { max_nodes: 250_000, max_total_scalar_bytes: 16 << 20, enforce_alias_anchor_ratio: false },
         // ROS merges repeated sections.
@@ -30,8 +42,7 @@ pub fn parse(text: &str) -> Result<Value, serde_saphyr::Error> {
         leading_zero_numbers_as_strings: true,
         allow_numeric_underscores: false,
         with_snippet: false,
-    };
-    serde_saphyr::from_str_with_options(text, options)
+    }
 }
 
 impl<'de> Deserialize<'de> for Value {

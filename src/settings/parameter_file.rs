@@ -32,7 +32,9 @@ impl ParameterFile {
     pub fn read(path: &Path) -> Result<Self, SettingsError> {
         let read = || -> Result<Self, Box<dyn Error>> {
             let mut file = Self::default();
-            file.add_sections("", &yaml::read(path)?)?;
+            for document in yaml::read_all(path)? {
+                file.add_sections("", &document)?;
+            }
             Ok(file)
         };
         read().map_err(|cause| SettingsError::File { path: path.into(), cause: cause.to_string() })
@@ -44,14 +46,22 @@ impl ParameterFile {
         }
         for (key, value) in yaml.entries() {
             if key == PARAMETERS_KEY {
-                let mut parameters = BTreeMap::new();
-                flatten("", value, &mut parameters)?;
-                self.sections.push(Section { pattern: parts(name).map(String::from).collect(), parameters });
+                flatten("", value, self.section(name))?;
             } else {
                 self.add_sections(joined(name, "/", key)?.trim_start_matches('/'), value)?;
             }
         }
         Ok(())
+    }
+
+    /// As in ROS, a repeated section merges into the first of its name.
+    fn section(&mut self, name: &str) -> &mut BTreeMap<String, Value> {
+        let pattern: Vec<_> = parts(name).map(String::from).collect();
+        let index = self.sections.iter().position(|section| section.pattern == pattern).unwrap_or_else(|| {
+            self.sections.push(Section { pattern, parameters: BTreeMap::new() });
+            self.sections.len() - 1
+        });
+        &mut self.sections[index].parameters
     }
 
     /// The full name, or the pattern of names, that each section is for.

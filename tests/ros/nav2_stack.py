@@ -49,7 +49,11 @@ class Stack:
             "global_costmap": {"global_costmap": {"ros__parameters": COSTMAP | (costmap or {})}},
         }
         self.file.write_text(yaml.safe_dump(sections))
-        command = Planner.command(self.client.namespace, ["--params-file", self.file], parameters, "planner_server")
+        return self.start_with(self.file, **parameters)
+
+    def start_with(self, file, *arguments, **parameters):
+        arguments = ["--params-file", file, *arguments]
+        command = Planner.command(self.client.namespace, arguments, parameters, "planner_server")
         self.server = self.start_process(command=command, wait=False)
         return self.server
 

@@ -146,6 +146,34 @@ def test_configuring_fails_on_what_cannot_be_honoured(stack, server, costmap, wo
     assert all(word in line for word in words), line
 
 
+def test_a_refusal_is_logged_without_a_manager(client, stack):
+    server = stack.start({"autostart_node": True}, {"rolling_window": True})
+    assert stack.state() == UNCONFIGURED
+    assert "rolling_window" in server.lines("Cannot configure")[0]
+
+
+def test_a_file_is_read_as_ros_and_nav2_read_it(client, stack):
+    stack.file.write_text("""
+/**:
+  ros__parameters: {use_sim_time: no, costmap_update_timeout: 5.0}
+amcl:
+  ros__parameters: {alpha1: 0.1, alpha1: 0.2}# and a comment without its space
+/**/planner_server:
+  ros__parameters: {costmap_update_timeout: 6.0, costmap_update_timeout: 7.0, bond_heartbeat_period: -1.0}
+/**:
+  ros__parameters: {use_sim_time: yes, costmap_update_timeout: 8.0, autostart_node: on}
+---
+global_costmap:
+  global_costmap:
+    ros__parameters: {lethal_cost_threshold: 253, publish_frequency: -1.0, transform_tolerance: .inf}
+""")
+    stack.start_with(stack.file)
+    assert stack.state() == ACTIVE
+    names = ["use_sim_time", "costmap_update_timeout", "bond_heartbeat_period", "global_costmap.lethal_cost_threshold"]
+    values = client.call(GetParameters, "get_parameters", names=names).values
+    assert [value.bool_value or value.double_value or value.integer_value for value in values] == [True, 7, 0, 100]
+
+
 @pytest.mark.skipif(
     not (shutil.which("ros2") and "nav2_bringup" in get_packages_with_prefixes()), reason="Nav2 is not installed"
 )

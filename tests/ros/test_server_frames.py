@@ -51,7 +51,7 @@ def test_a_map_in_another_frame_has_its_walls_where_tf_puts_them(client, stack):
     assert "TF has no transform" in client.ask((2, 1, 0, "odom"), (-1, 1, 0, "odom")).error_msg
 
     client.set_transform("map", "odom", 2, 0)
-    client.set_transform("odom", "base_link", -1, 1)
+    client.set_transform("odom", "base_link", -1, 1, static=True)
     goal = ComputePathToPose.Goal(goal=pose(2, 1, frame="odom"))
     goal.goal.header.stamp = Time(sec=1)
     path = client.result(client.result(client.action().send_goal_async(goal)).get_result_async()).result.path

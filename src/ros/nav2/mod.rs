@@ -43,7 +43,7 @@ fn set_up(node: &mut Node) -> Result<()> {
             Err(error) => {
                 // The manager must find a node, and hear from it why it cannot be configured.
                 parameters::serve(node, options.clone(), &options.given, |_| Ok(()))?;
-                return lifecycle::serve(node, false, move |state| {
+                return lifecycle::serve(node, options.autostarts(), move |state| {
                     ensure!(state != State::Configuring, "{error:#}");
                     Ok(())
                 });
@@ -79,7 +79,7 @@ fn set_up(node: &mut Node) -> Result<()> {
     let actions = Actions::serve(node, "", server.worker.sender(Event::Job))?;
 
     let bond = Bond::new(node)?;
-    lifecycle::serve(node, config.autostart_node, move |state| {
+    lifecycle::serve(node, options.autostarts(), move |state| {
         pass(state, &server, &actions, &bond);
         Ok(())
     })

@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use crate::ros::runtime::{Parameters, arguments};
 use crate::settings::nav2::{self, COSTMAP, COSTMAP_NODE, Nav2Config};
 use crate::settings::{Descriptor, Value};
+use crate::text;
 
 #[derive(Clone)]
 pub struct Options {
@@ -34,6 +35,11 @@ impl Options {
             ))
         });
         Self { given, config }
+    }
+
+    /// Also for a file that is refused, so that the reason is logged.
+    pub fn autostarts(&self) -> bool {
+        self.given.get("autostart_node").and_then(|value| text::boolean(&value.to_string())).unwrap_or(false)
     }
 
     pub fn config(&self) -> Result<Arc<Nav2Config>> {

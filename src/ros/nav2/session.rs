@@ -73,12 +73,7 @@ impl Worker for Session {
     fn work(&mut self, signals: &Signals) -> Duration {
         self.waiting.retain(|job| !job.goal.has_ended());
         if self.waiting.is_empty() {
-            self.markers.follow_up(
-                &mut self.report,
-                &self.maps,
-                &self.clock.header(&self.config.map_frame),
-                signals,
-            );
+            self.markers.follow_up(&mut self.report, &self.maps, &self.clock.header(&self.config.map_frame), signals);
         }
         let period = Duration::try_from_secs_f64(self.config.update_frequency.recip()).unwrap_or(Duration::MAX);
         let is_due = self.active && self.updated.elapsed() >= period;

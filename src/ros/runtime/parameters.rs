@@ -58,7 +58,8 @@ pub fn serve<P: Parameters>(
 ) -> Result<Served<P>> {
     let mut values = Values { own: first, use_sim_time: false };
     if let Some(value) = given.get(USE_SIM_TIME.name) {
-        values.set(USE_SIM_TIME.name, value)?;
+        let spelt = crate::text::boolean(&value.to_string()).map(Value::Bool);
+        values.set(USE_SIM_TIME.name, spelt.as_ref().unwrap_or(value))?;
     }
     apply(&values.own)?;
 

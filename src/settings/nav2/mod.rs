@@ -6,7 +6,7 @@ mod reader;
 use std::collections::BTreeMap;
 
 pub use layers::{KeepoutLayer, LaserConfig, LayerConfig, ScanLayer, StaticLayer};
-use reader::Reader;
+use reader::{AMOUNTS, Reader};
 
 use super::{Descriptor, Inflation, Planning, Robot, Settings, SettingsError, Value};
 
@@ -48,11 +48,10 @@ pub struct Nav2Config {
     pub transform_tolerance: f64,
     /// How long a request waits for a map, and for sensors that are overdue.
     pub costmap_update_timeout: f64,
-    /// How long a finished goal's result is kept.
+    /// How long a finished goal's result is kept. A negative time in the file is for ever.
     pub action_server_result_timeout: f64,
     /// The time between heartbeats; 0 for no bond.
     pub bond_heartbeat_period: f64,
-    pub autostart_node: bool,
     /// How often a second scans are applied when nobody asks for a plan.
     pub update_frequency: f64,
     /// How often a second a changed costmap is published at most.
@@ -82,10 +81,12 @@ impl Nav2Config {
         let mut reader = Reader::new(given);
         let inflation = Inflation { inflation_radius: 0.0, track_unknown_space: false, ..Inflation::default() };
         let mut costmap = Settings { robot: Robot::round(0.1), inflation, ..Settings::default() };
+        reader.clamp(COSTMAP, "lethal_cost_threshold", f64::MIN..=100.0);
         reader.settings(COSTMAP, &COSTMAP_SETTINGS, &mut costmap)?;
         let layers = LayerConfig::read(&mut reader, &mut costmap)?;
         let planners = planners(&mut reader)?;
 
+        reader.value("", "autostart_node", false);
         reader.require(COSTMAP, "rolling_window", false);
         reader.require(COSTMAP, "trinary_costmap", true);
         reader.require(COSTMAP, "subscribe_to_stamped_footprint", false);
@@ -104,9 +105,10 @@ impl Nav2Config {
             robot_base_frame: reader.name(COSTMAP, "robot_base_frame", "base_link").trim_start_matches('/').into(),
             transform_tolerance: reader.amount(COSTMAP, "transform_tolerance", 0.3),
             costmap_update_timeout: reader.amount("", "costmap_update_timeout", 1.0),
-            action_server_result_timeout: reader.amount("", "action_server_result_timeout", 10.0),
+            action_server_result_timeout: Some(reader.value("", "action_server_result_timeout", 10.0))
+                .filter(|seconds| AMOUNTS.contains(seconds))
+                .unwrap_or(*AMOUNTS.end()),
             bond_heartbeat_period: reader.amount("", "bond_heartbeat_period", 0.1),
-            autostart_node: reader.value("", "autostart_node", false),
             update_frequency: reader.amount(COSTMAP, "update_frequency", 5.0),
             publish_frequency: reader.amount(COSTMAP, "publish_frequency", 1.0),
             always_send_full_costmap: reader.value(COSTMAP, "always_send_full_costmap", false),

@@ -9,20 +9,20 @@ use crate::settings::field::{Field, parse};
 use crate::settings::{Descriptor, Settings, Value};
 
 /// Seconds, metres and rates alike.
-const AMOUNTS: RangeInclusive<f64> = 0.0..=1e6;
+pub const AMOUNTS: RangeInclusive<f64> = 0.0..=1e6;
 
 /// A `section` is the start of a key, with its final dot.
-pub struct Reader<'a> {
-    given: &'a BTreeMap<String, Value>,
+pub struct Reader {
+    given: BTreeMap<String, Value>,
     pub parameters: BTreeMap<String, (Descriptor, Value)>,
     pub objections: Vec<String>,
     /// What has no effect although its key has one.
     pub overruled: Vec<String>,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(given: &'a BTreeMap<String, Value>) -> Self {
-        Self { given, parameters: BTreeMap::new(), objections: Vec::new(), overruled: Vec::new() }
+impl Reader {
+    pub fn new(given: &BTreeMap<String, Value>) -> Self {
+        Self { given: given.clone(), parameters: BTreeMap::new(), objections: Vec::new(), overruled: Vec::new() }
     }
 
     /// Takes the `wanted` settings from a section.
@@ -41,9 +41,19 @@ impl<'a> Reader<'a> {
         self.within(section, name, default, None)
     }
 
-    /// A number that is not negative.
+    /// A number that is not negative. Nav2 takes any, and people write -1 for none and `.inf` for no limit.
     pub fn amount(&mut self, section: &str, name: &'static str, default: f64) -> f64 {
+        self.clamp(section, name, AMOUNTS);
         self.within(section, name, default, Some(AMOUNTS))
+    }
+
+    /// Brings a given number into a range, before it is read.
+    pub fn clamp(&mut self, section: &str, name: &str, range: RangeInclusive<f64>) {
+        if let Some(value) = self.given.get_mut(&format!("{section}{name}"))
+            && let Some(number) = f64::from_value(value).filter(|number| !range.contains(number))
+        {
+            *value = Value::Double(number.clamp(*range.start(), *range.end()));
+        }
     }
 
     /// A topic or a frame, for which empty text means the default.
