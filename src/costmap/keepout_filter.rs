@@ -24,8 +24,37 @@ impl KeepoutFilter {
         Some(((value.min(100) * u32::from(LETHAL) + 50) / 100) as u8)
     }
 
+    /// The cells of `window` that a finer mask forbids any part of. Its thin lines can pass between their centres.
+    fn finely_forbidden(&self, geometry: &Geometry, window: Window) -> impl Iterator<Item = (Cell, u8)> {
+        let (mask, Window { min, end }) = (self.mask.geometry(), window);
+        let corners = [(min.x, min.y), (min.x, end.y), (end.x, min.y), (end.x, end.y)];
+        let on_mask = |(x, y): (i32, i32)| {
+            let at = mask.to_grid(geometry.to_world(GridPoint::new(x.into(), y.into())));
+            Cell::new(at.x.clamp(0.0, mask.width() as f64) as i32, at.y.clamp(0.0, mask.height() as f64) as i32)
+        };
+        let is_finer = mask.resolution() < geometry.resolution();
+        let under = is_finer.then(|| Window::around(corners.map(on_mask)).intersection(mask.window()));
+        under.into_iter().flat_map(Window::cells).filter_map(move |cell| {
+            let cost = self.cost(cell).filter(|&cost| cost >= INSCRIBED)?;
+            geometry.cell_at(mask.centre(cell)).filter(|&ours| window.contains(ours)).map(|ours| (ours, cost))
+        })
+    }
+
+    /// Whether it makes a cell of a map impassable.
+    pub(super) fn blocks(&self, geometry: &Geometry, cell: Cell) -> bool {
+        self.ceiling >= INSCRIBED
+            && (self.forbids(geometry.centre(cell))
+                || self.finely_forbidden(geometry, Window::new(cell, 1, 1)).next().is_some())
+    }
+
     /// Raises the costs in `window`, and replaces unknown ones.
     pub(super) fn apply(&self, geometry: &Geometry, window: Window, costs: &mut [u8]) {
+        let raise = |cost: &mut u8, zone: u8| {
+            *cost = if *cost == UNKNOWN { zone.min(self.ceiling) } else { zone.min(self.ceiling).max(*cost) };
+        };
+        for (cell, zone) in self.finely_forbidden(geometry, window) {
+            raise(&mut costs[geometry.index(cell)], zone);
+        }
         let mask = self.mask.geometry();
         let on_mask = |point| mask.to_grid(geometry.to_world(point));
         let step: Vector = on_mask(GridPoint::new(1.0, 0.0)) - on_mask(GridPoint::origin());
@@ -35,8 +64,8 @@ impl KeepoutFilter {
                 let at = row_start + step * f64::from(x);
                 let cell = Some(Cell::new(at.x as i32, at.y as i32));
                 let cell = cell.filter(|&cell| at.x >= 0.0 && at.y >= 0.0 && mask.contains(cell));
-                if let Some(zone) = cell.and_then(|cell| self.cost(cell)).map(|zone| zone.min(self.ceiling)) {
-                    *cost = if *cost == UNKNOWN { zone } else { zone.max(*cost) };
+                if let Some(zone) = cell.and_then(|cell| self.cost(cell)) {
+                    raise(cost, zone);
                 }
             }
         }

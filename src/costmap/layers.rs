@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::obstacles::Obstacles;
-use super::{FREE, INSCRIBED, KeepoutFilter, LETHAL, Terrain, UNKNOWN};
+use super::{FREE, KeepoutFilter, LETHAL, Terrain, UNKNOWN};
 use crate::map::{Cell, CellSet, OccupancyGrid, Window};
 use crate::settings::Inflation;
 
@@ -83,8 +83,7 @@ impl Layers {
     pub fn terrain(&self, cell: Cell) -> Terrain {
         let mut obstacle = [FREE];
         self.read_obstacles(cell, &mut obstacle);
-        let forbids =
-            |filter: &KeepoutFilter| filter.ceiling >= INSCRIBED && filter.forbids(self.map.geometry().centre(cell));
+        let forbids = |filter: &KeepoutFilter| filter.blocks(self.map.geometry(), cell);
         match obstacle[0] {
             LETHAL => Terrain::Wall,
             _ if self.keepout.contains(cell) || self.filters.iter().any(forbids) => Terrain::Keepout,

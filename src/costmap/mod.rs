@@ -8,6 +8,7 @@ mod flat;
 mod inflation;
 mod keepout_filter;
 mod layers;
+mod margins;
 mod obstacles;
 mod scan;
 mod view;

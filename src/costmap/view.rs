@@ -83,6 +83,11 @@ impl<'a> CostView<'a> {
         Self { curve, ..self }
     }
 
+    /// The same with other costs for its cells.
+    pub(crate) const fn with_costs(self, costs: &'a [u8]) -> Self {
+        Self { costs, flat: None, ..self }
+    }
+
     /// No cell costs less than this gives for its distance from a wall, unless it is unknown or the wall a filter's.
     pub(crate) const fn curve(&self) -> Option<&'a CostCurve> {
         self.curve

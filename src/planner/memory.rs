@@ -1,5 +1,7 @@
 //! What a robot was last told, for each of its goals.
 
+use std::sync::Arc;
+
 use super::context::GridStop;
 use super::resume::OldPath;
 use super::steadiness::OldRoute;
@@ -31,7 +33,8 @@ pub struct RouteMemory {
 struct OldLeg {
     goal: Point,
     yaw: Option<f64>,
-    way: Way,
+    /// Shared, so that a copy of the memory is cheap.
+    way: Arc<Way>,
     is_followed: bool,
 }
 
@@ -82,14 +85,14 @@ impl RouteMemory {
         let old = near.min_by_key(|&(_, distance)| (distance / ALIKE) as u32).map(|(index, _)| index);
 
         // After a failure all stays as it is: a passing obstacle is no reason to forget the way.
-        let (leg, way, end) = plan(old.map(|index| &self.legs[index].way))?;
+        let (leg, way, end) = plan(old.map(|index| &*self.legs[index].way))?;
         let legs_before = self.tour.filter(|(end, _)| end.distance(start) <= cell).map_or(0, |(_, legs)| legs);
         self.tour = Some((geometry.to_world(end), legs_before + 1));
         // Somebody who joins further along may be another robot.
         let old = old.filter(|&index| self.legs[index].way.point(0).distance(start) <= 2.0 * FURTHEST_ASTRAY + cell);
         let is_followed = old.map(|index| self.legs.remove(index)).is_some();
         if legs_before < LEGS_OF_A_TOUR {
-            self.legs.push(OldLeg { goal, yaw, way, is_followed });
+            self.legs.push(OldLeg { goal, yaw, way: way.into(), is_followed });
             self.trim();
         }
         Ok(leg)

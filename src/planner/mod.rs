@@ -28,6 +28,7 @@ mod tour;
 mod validity;
 mod vehicle;
 mod widest;
+mod zones;
 
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -85,7 +86,7 @@ impl Planner {
         let (began, settings, mut lease) = (Instant::now(), self.settings.clone(), Lease::new(&self.spare));
         let scratch = RefCell::new(std::mem::take(&mut lease.scratch));
         let context = Context::new(costs.view(), &settings, &scratch, options.cancelled.unwrap_or(&|| false));
-        let planned = context.map_err(Failed::from).and_then(|context| tour::plan(&context, request, options.memory));
+        let planned = context.map_err(Failed::from).and_then(|context| zones::plan(&context, request, options.memory));
         lease.scratch = scratch.into_inner();
         let (result, impasse) = match planned {
             Ok(plan) => (Ok(plan), None),

@@ -88,6 +88,8 @@ pub enum Note {
         /// How many such places there are.
         places: usize,
     },
+    /// No route keeps the whole body out of a keepout filter's zones, so only its centre stays out. It first overlaps here.
+    OverlapsKeepout(Point),
     /// A replan kept its route although another is cheaper, by this fraction.
     KeptRoute(f64),
     /// The search does not guarantee the cheapest route, for this reason.
@@ -108,6 +110,9 @@ impl fmt::Display for Note {
             Self::Grazes { at, places: 1 } => write!(f, "the robot grazes a wall at {at}"),
             Self::Grazes { at, places } => write!(f, "the robot grazes a wall at {places} places, first at {at}"),
             Self::CrossesUnknown(length) => write!(f, "the path crosses {length:.2} m of unknown space"),
+            Self::OverlapsKeepout(at) => {
+                write!(f, "only the robot's centre stays out of the keepout zone at {at}, for want of room")
+            }
             Self::KeptRoute(saving) => write!(f, "kept the previous route; another is {:.1} % cheaper", 100.0 * saving),
         }
     }

@@ -56,12 +56,19 @@ impl Model {
             data[geometry.index(cell)] = data[geometry.index(cell)].max(value);
         }
         let costmap = inflate(OccupancyGrid::new(geometry, data).unwrap(), &self.settings).unwrap();
+        let thin_lines = |KeepoutFilter { mask, .. }: &KeepoutFilter| -> Vec<_> {
+            let fine = mask.geometry().window().cells().filter(|_| mask.geometry().resolution() < CELL);
+            let forbidden = fine.filter(|&cell| mask.data()[mask.geometry().index(cell)] == 100);
+            forbidden.filter_map(|cell| geometry.cell_at(mask.geometry().centre(cell))).collect()
+        };
+        let filters: Vec<_> = self.filters.iter().map(|filter| (filter, thin_lines(filter))).collect();
         let filtered = |cell| {
-            self.filters.iter().fold(costmap.view().cost(cell), |cost, KeepoutFilter { mask, ceiling }| {
+            filters.iter().fold(costmap.view().cost(cell), |cost, (KeepoutFilter { mask, ceiling }, lines)| {
                 let value = mask
                     .geometry()
                     .cell_at(geometry.centre(cell))
                     .map_or(-1, |at| mask.data()[mask.geometry().index(at)]);
+                let value = if lines.contains(&cell) { 100 } else { value };
                 let zone = ((f64::from(value) * 254.0 / 100.0).round() as u8).min(*ceiling);
                 if value >= 0 && (cost == UNKNOWN || zone > cost) { zone } else { cost }
             })

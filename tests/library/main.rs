@@ -26,6 +26,7 @@ mod decisions;
 mod drives;
 mod explanations;
 mod inspector;
+mod keepout_zones;
 mod layers;
 mod map_files;
 mod markers;

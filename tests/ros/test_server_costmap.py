@@ -153,13 +153,14 @@ def test_keepout_zones_are_not_inflated_and_let_a_robot_inside_leave(client, sta
     assert client.ask((7, 5)).path.poses
     assert server.lines("without keepout")
 
-    mask = np.full((40, 5), 100)
+    mask = np.full((41, 5), 100)
     mask[0] = 50
     client.send("zones", CostmapFilterInfo(filter_mask_topic="mask"), LATCHED)
-    client.send("mask", message(mask, origin=(3, 0, 0), resolution=0.25, frame="odom"), LATCHED)
+    client.send("mask", message(mask, origin=(3, -0.1, 0), resolution=0.25, frame="odom"), LATCHED)
     client.wait(lambda: stack.cost(4.02, 5) == 254)
     assert [stack.cost(3.98, 5), stack.cost(4.5, 0.1)] == [0, 127]
     assert gap(client.ask((7, 5)).path, (4.5, 0.1)) < 0.2
+    client.wait(lambda: server.lines("only the robot's centre stays out"))
 
     stack.place_robot(4.6, 5)
     assert gap(client.ask((7, 5)).path, (6, 5)) < 0.3
