@@ -21,7 +21,8 @@ use inflation::InflationTable;
 pub use inflation::MAX_REACH;
 pub use keepout_filter::KeepoutFilter;
 use layers::Layers;
-pub use scan::{Observation, Scan};
+pub use obstacles::{Difference, Observation};
+pub use scan::{Echo, HeightLimit, Scan, Sensor, Sighting};
 pub use view::{CostView, Costs, Terrain};
 
 use crate::map::{Geometry, MapError, OccupancyGrid, Window};

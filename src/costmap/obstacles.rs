@@ -1,9 +1,34 @@
 //! What sensors have seen: Nav2's obstacle layer, in two bits a cell.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
-use super::{Costmap, FREE, LETHAL, Observation, UNKNOWN};
+use super::{Costmap, FREE, LETHAL, UNKNOWN};
 use crate::map::{Cell, CellSet, Geometry, GridPoint, Point, Window, encloses};
+
+/// What one update tells an obstacle layer, in metres in the map's frame. Rays clear, then hits mark, then the body
+/// clears.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Observation {
+    /// Stretches seen to be empty. No ray clears a cell in which one of them ends.
+    pub rays: Vec<[Point; 2]>,
+    /// Stretches that no obstacle ends, such as those to the floor.
+    pub open_rays: Vec<[Point; 2]>,
+    pub hits: Vec<Point>,
+    /// The robot's outline, or nothing.
+    pub body: Vec<Point>,
+    /// Whether cleared cells that the map does not know become free.
+    pub reveals_unknown: bool,
+}
+
+/// The cells in which an observation differs from a layer. Finding them is the slow part, and changes nothing.
+pub struct Difference {
+    layer: usize,
+    marked: FxHashSet<Cell>,
+    cleared: FxHashSet<Cell>,
+    reveals_unknown: bool,
+    /// Holds them all.
+    pub window: Window,
+}
 
 /// No cell is both marked and revealed.
 #[derive(Clone, Debug)]
@@ -34,39 +59,18 @@ impl Obstacles {
         }
     }
 
-    /// Each cell is written in its final state only, so that a repeated scan changes nothing.
-    fn observe(&mut self, geometry: &Geometry, observation: &Observation) -> Window {
-        let body: Vec<_> = observation.body.iter().map(|&corner| geometry.to_grid(corner)).collect();
-        let around_body = Window::around(body.iter().map(|&corner| on_or_beside(geometry, corner)));
-        let is_under_body = |cell: &Cell| around_body.contains(*cell) && encloses(&body, cell.centre());
-        let hits = observation.hits.iter().filter_map(|&hit| geometry.cell_at(hit));
-        let hits: HashSet<_> = hits.filter(|cell| !is_under_body(cell)).collect();
-
-        // What stopped a ray may be too far away to mark, and the rays beside it may clip its cell.
-        let ends = observation.rays.iter().filter_map(|&[_, end]| geometry.cell_at(end));
-        let spared: HashSet<_> = ends.filter(|cell| !is_under_body(cell)).chain(hits.iter().copied()).collect();
-
-        let mut changed = Window::default();
-        for &cell in &hits {
-            if !self.marked.contains(cell) {
-                self.marked.insert(cell);
-                self.revealed.remove(cell);
-                changed = changed.union(Window::new(cell, 1, 1));
+    fn apply(&mut self, difference: &Difference) {
+        for &cell in &difference.marked {
+            self.marked.insert(cell);
+            self.revealed.remove(cell);
+        }
+        for &cell in &difference.cleared {
+            self.marked.remove(cell);
+            if difference.reveals_unknown {
+                self.revealed.insert(cell);
             }
         }
-        let rays = observation.rays.iter().flat_map(|&ray| cells_of_ray(geometry, ray));
-        rays.chain(around_body.intersection(geometry.window()).cells().filter(is_under_body)).for_each(|cell| {
-            let is_news = self.marked.contains(cell) || (observation.reveals_unknown && !self.revealed.contains(cell));
-            if is_news && !spared.contains(&cell) {
-                self.marked.remove(cell);
-                if observation.reveals_unknown {
-                    self.revealed.insert(cell);
-                }
-                changed = changed.union(Window::new(cell, 1, 1));
-            }
-        });
-        self.extent = self.extent.union(changed);
-        changed
+        self.extent = self.extent.union(difference.window);
     }
 
     fn forget(&mut self, is_forgotten: impl Fn(Cell) -> bool) -> Window {
@@ -110,10 +114,36 @@ impl Costmap {
     /// Marks and clears cells of the obstacle layer with this number, and returns the window of costs that may have
     /// changed. Marks last until they are cleared, or a map of another geometry comes.
     pub fn observe(&mut self, layer: usize, observation: &Observation) -> Window {
-        let geometry = *self.geometry();
-        let obstacles = self.layers.obstacles.entry(layer).or_insert_with(|| Obstacles::new(geometry.window()));
-        let changed = obstacles.observe(&geometry, observation);
-        self.inflate_around(changed)
+        self.apply(&self.compare(layer, observation))
+    }
+
+    /// The first half of `observe`. Only each cell's final state counts, so a repeated scan makes no difference.
+    pub fn compare(&self, layer: usize, observation: &Observation) -> Difference {
+        let (geometry, nothing) = (self.geometry(), Obstacles::new(Window::default()));
+        let Obstacles { marked, revealed, .. } = self.layers.obstacles.get(&layer).unwrap_or(&nothing);
+        let Observation { rays, open_rays, hits, reveals_unknown, .. } = observation;
+        let body: Vec<_> = observation.body.iter().map(|&corner| geometry.to_grid(corner)).collect();
+        let around_body = Window::around(body.iter().map(|&corner| on_or_beside(geometry, corner)));
+        let is_under_body = |cell: &Cell| around_body.contains(*cell) && encloses(&body, cell.centre());
+        let beside_body = |&point: &Point| geometry.cell_at(point).filter(|cell| !is_under_body(cell));
+
+        // What stopped a ray may be too far away to mark, and the rays beside it may clip its cell.
+        let spared: FxHashSet<_> = rays.iter().map(|[_, end]| end).chain(hits).filter_map(beside_body).collect();
+        let is_news = |cell| marked.contains(cell) || (*reveals_unknown && !revealed.contains(cell));
+        let passed = rays.iter().chain(open_rays).flat_map(|&ray| cells_of_ray(geometry, ray));
+        let under_body = around_body.intersection(geometry.window()).cells().filter(is_under_body);
+        let cleared: FxHashSet<_> =
+            passed.chain(under_body).filter(|&cell| is_news(cell) && !spared.contains(&cell)).collect();
+        let marked: FxHashSet<_> = hits.iter().filter_map(beside_body).filter(|&cell| !marked.contains(cell)).collect();
+        let window = Window::around(marked.iter().chain(&cleared).copied());
+        Difference { layer, marked, cleared, reveals_unknown: *reveals_unknown, window }
+    }
+
+    /// The second half.
+    pub fn apply(&mut self, difference: &Difference) -> Window {
+        let grid = self.geometry().window();
+        self.layers.obstacles.entry(difference.layer).or_insert_with(|| Obstacles::new(grid)).apply(difference);
+        self.inflate_around(difference.window)
     }
 
     /// Forgets what a layer has seen in the cells whose centres, in metres, pass the test. Returns as `observe` does.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use astar_planner::internals::nav2::{LaserConfig, ScanLayer};
+use astar_planner::internals::nav2::{DataType, SensorLayer, SensorSource, Voxels};
 use astar_planner::internals::*;
 use fastrand::Rng;
 use nalgebra::{Isometry3, Point3};
@@ -32,7 +32,7 @@ impl Model {
             }
         };
         let ends: Vec<_> = observation.rays.iter().filter_map(|ray| geometry.cell_at(ray[1])).collect();
-        for ray in &observation.rays {
+        for ray in observation.rays.iter().chain(&observation.open_rays) {
             let [from, to] = ray.map(|end| Cell::containing(geometry.to_grid(end)));
             let (dx, dy) = (to.x - from.x, to.y - from.y);
             let steps = dx.abs().max(dy.abs());
@@ -86,7 +86,8 @@ fn random_observation(rng: &mut Rng, geometry: &Geometry) -> (Observation, Windo
     let corners =
         [(body.min.x, body.min.y), (body.end.x, body.min.y), (body.end.x, body.end.y), (body.min.x, body.end.y)];
     let observation = Observation {
-        rays: ends.iter().map(|&end| [geometry.centre(sensor), end]).collect(),
+        rays: ends[..20].iter().map(|&end| [geometry.centre(sensor), end]).collect(),
+        open_rays: ends[20..].iter().map(|&end| [geometry.centre(sensor), end]).collect(),
         hits: ends.into_iter().filter(|_| rng.bool()).collect(),
         body: corners.map(|(x, y)| geometry.to_world(GridPoint::new(x.into(), y.into()))).to_vec(),
         reveals_unknown: rng.u8(..4) > 0,
@@ -204,7 +205,7 @@ fn absurd_observations_change_nothing() {
             rays: vec![[near, far], [far, near]],
             hits: vec![far],
             body: vec![far, far, near],
-            reveals_unknown: false,
+            ..Observation::default()
         };
         assert!(costmap.observe(0, &observation).is_empty());
     }
@@ -219,10 +220,11 @@ fn a_keepout_filter_is_not_inflated_and_is_named_as_the_cause() {
     assert_eq!([at(19), at(20)], [(0, Terrain::Floor), (LETHAL, Terrain::Keepout)]);
 }
 
-#[test]
-fn rays_mark_and_clear_within_their_ranges_and_heights() {
-    let source = LaserConfig {
+fn laser() -> SensorSource {
+    SensorSource {
+        name: String::new(),
         topic: String::new(),
+        data_type: DataType::LaserScan,
         sensor_frame: String::new(),
         marking: Some(0.5..=2.5),
         clearing: Some(0.25..=3.0),
@@ -230,32 +232,75 @@ fn rays_mark_and_clear_within_their_ranges_and_heights() {
         inf_is_valid: true,
         persistence: 0.0,
         longest_silence: 0.0,
-    };
-    let layer = ScanLayer {
+    }
+}
+
+/// What a sensor at x = 1 and this height sees, in a layer that marks from 0.1 to 2 m.
+fn sight(source: &SensorSource, voxels: Option<Voxels>, height: f64, echoes: impl Iterator<Item = Echo>) -> Sighting {
+    let layer = SensorLayer {
         name: String::new(),
         enabled: true,
         clears_footprint: true,
         reveals_unknown: true,
-        heights: 0.0..=2.0,
+        heights: 0.1..=2.0,
+        voxels,
         sources: Vec::new(),
     };
-    // How far the one ray clears and where it marks, from a laser at x = 1.
-    let see = |range: f32, height: f64, source: &LaserConfig| {
-        let (pose, origin) = (Isometry3::translation(1.0, 0.0, height), Point3::new(1.0, 0.0, height));
-        let scan = Scan { pose, origin, first_angle: 0.0, angle_step: 0.1, valid: 0.1..8.0, ranges: vec![range] };
-        let mut observation = Observation::default();
-        observation.add(&scan, source, &layer);
-        (
-            observation.rays.first().map(|ray| ray.map(|end| (end.x * 1e6).round() / 1e6)),
-            observation.hits.first().map(|hit| hit.x),
-        )
+    let (pose, origin) = (Isometry3::translation(1.0, 0.0, height), Point3::new(1.0, 0.0, height));
+    Sensor { source, layer: &layer, geometry: open(100).geometry(), pose, origin }.sight(echoes)
+}
+
+fn hit(x: f64, y: f64, z: f64) -> Echo {
+    Echo { point: Point3::new(x, y, z), is_hit: true }
+}
+
+/// The x at which the first ray begins and ends, and that of the first hit.
+fn extent(observation: &Observation) -> (Option<[f64; 2]>, Option<f64>) {
+    let ray = observation.rays.iter().chain(&observation.open_rays).next();
+    (ray.map(|ray| ray.map(|end| (end.x * 1e6).round() / 1e6)), observation.hits.first().map(|hit| hit.x))
+}
+
+#[test]
+fn a_ray_clears_only_the_voxels_that_it_passes_through() {
+    let voxels = Some(Voxels { bottom: 0.0, thickness: 0.25, count: 4 });
+    let levels = |height, rise| {
+        let sighting = sight(&laser(), voxels, height, [hit(2.0, 0.0, rise)].into_iter());
+        sighting.levels.iter().map(|(&level, observation)| (level, extent(observation))).collect::<Vec<_>>()
+    };
+    assert_eq!(levels(0.3, 0.0), [(1, (Some([1.25, 3.0]), Some(3.0)))]);
+    assert_eq!(levels(0.375, 0.25), [(1, (Some([1.25, 2.0]), None)), (2, (Some([2.0, 3.0]), Some(3.0)))]);
+    assert_eq!(levels(0.625, -0.25), [(1, (Some([2.0, 3.0]), Some(3.0))), (2, (Some([1.25, 2.0]), None))]);
+    assert_eq!(levels(0.875, 0.25), [(3, (Some([1.25, 2.0]), None))]);
+    assert_eq!(levels(1.125, -0.25), [(3, (None, Some(3.0)))]);
+}
+
+#[test]
+fn a_dense_cloud_is_one_ray_a_cell_and_its_floor_clears_old_marks() {
+    let camera = SensorSource { data_type: DataType::PointCloud2, ..laser() };
+    let floor =
+        (0..40_000).map(|at| hit(1.001 + f64::from(at % 200) / 200.0, 0.001 + f64::from(at / 200) / 200.0, -0.45));
+    let observation = &sight(&camera, None, 0.5, floor).levels[&0];
+    assert_eq!((observation.open_rays.len(), observation.hits.len()), (400, 0));
+
+    let mut costmap = inflate(open(100), &Settings::default()).unwrap();
+    costmap.observe(0, &Observation { hits: vec![centre(50, 10)], ..Observation::default() });
+    costmap.observe(0, observation);
+    assert_eq!(costmap.view().cost(Cell::new(50, 10)), FREE);
+}
+
+#[test]
+fn rays_mark_and_clear_within_their_ranges_and_heights() {
+    let source = laser();
+    let see = |range: f32, height: f64, source: &SensorSource| {
+        let scan = Scan { first_angle: 0.0, angle_step: 0.1, valid: 0.1..8.0, ranges: &[range] };
+        sight(source, None, height, scan.echoes(source.inf_is_valid)).levels.get(&0).map(extent).unwrap_or_default()
     };
     assert_eq!(see(2.0, 0.2, &source), (Some([1.25, 3.0]), Some(3.0)));
     assert_eq!(see(0.375, 0.2, &source), (Some([1.25, 1.375]), None));
     assert_eq!(see(4.0, 0.2, &source), (Some([1.25, 4.0]), None));
     assert_eq!(see(2.0, 2.5, &source), (Some([1.25, 3.0]), None));
     assert_eq!(see(f32::INFINITY, 0.2, &source), (Some([1.25, 4.0]), None));
-    assert_eq!(see(f32::INFINITY, 0.2, &LaserConfig { inf_is_valid: false, ..source.clone() }), (None, None));
+    assert_eq!(see(f32::INFINITY, 0.2, &SensorSource { inf_is_valid: false, ..source.clone() }), (None, None));
     for (range, height) in [(f32::NAN, 0.2), (f32::NEG_INFINITY, 0.2), (0.05, 0.2), (8.0, 0.2), (2.0, 3.5)] {
         assert_eq!(see(range, height, &source), (None, None), "{range} at {height}");
     }

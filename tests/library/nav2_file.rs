@@ -54,7 +54,8 @@ fn each_planner_has_its_own_settings_and_the_costmaps() {
 
 #[test]
 fn what_cannot_be_honoured_is_named_by_its_key() {
-    let cloud = "obstacle_layer: {observation_sources: a b, b: {data_type: PointCloud2}}";
+    let cloud =
+        "obstacle_layer: {plugin: nav2_costmap_2d/VoxelLayer, observation_sources: a b, b: {data_type: PointCloud2}}";
     let speed = "filters: [slow], slow: {plugin: 'nav2_costmap_2d::SpeedFilter'}";
     for (server, costmap, key) in [
         ("GridBased: {plugin: 'nav2_smac_planner::SmacPlannerHybrid'}", "", "GridBased.plugin is SmacPlannerHybrid"),
@@ -66,8 +67,8 @@ fn what_cannot_be_honoured_is_named_by_its_key() {
         ("", "plugins: [static_layer, static_layer]", "global_costmap.static_layer.plugin is a second"),
         (
             "",
-            "obstacle_layer: {plugin: 'nav2_costmap_2d::VoxelLayer'}",
-            "global_costmap.obstacle_layer.plugin is Voxel",
+            "obstacle_layer: {plugin: 'nav2_costmap_2d::VoxelLayer', mark_threshold: 1}",
+            "global_costmap.obstacle_layer.mark_threshold",
         ),
         ("", "obstacle_layer: {combination_method: 0}", "global_costmap.obstacle_layer.combination_method"),
         ("", cloud, "global_costmap.obstacle_layer.b.data_type is PointCloud2"),

@@ -1,15 +1,19 @@
 """The rest of a Nav2 stack, as planner_server sees it."""
 
+import array
 import math
 
+import numpy as np
 import yaml
+from geometry_msgs.msg import TransformStamped
 from grids import RESOLUTION, floor, message
 from harness import LATCHED, Planner, points
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from nav2_msgs.srv import GetCostmap, IsPathValid
 from rclpy.qos import qos_profile_sensor_data
-from sensor_msgs.msg import LaserScan
+from sensor_msgs.msg import LaserScan, PointCloud2, PointField
+from tf2_msgs.msg import TFMessage
 
 CONFIGURE, CLEANUP, ACTIVATE, DEACTIVATE, SHUTDOWN = 1, 2, 3, 4, 5
 UNCONFIGURED, INACTIVE, ACTIVE, FINALIZED = 1, 2, 3, 4
@@ -36,6 +40,15 @@ def room():
 
 def gap(path, point):
     return min(math.dist(point, other) for other in points(path))
+
+
+def cloud(points, frame="base_link", dtype="<f4"):
+    """Points with a fourth field in front of x, y and z."""
+    data = np.pad(np.array(points, float), [(0, 0), (1, 0)]).astype(dtype)
+    fields = [PointField(name=name, offset=4 * at, datatype=PointField.FLOAT32) for at, name in enumerate("ixyz")]
+    points = PointCloud2(width=len(data), height=1, fields=fields, point_step=16, is_bigendian=dtype[0] == ">")
+    points.header.frame_id, points.data = frame, array.array("B", data.tobytes())
+    return points
 
 
 class Stack:
@@ -92,11 +105,16 @@ class Stack:
     def check(self, path):
         return self.client.call_service(IsPathValid, "is_path_valid", path=path)
 
-    def scan(self, distance, frame="base_link"):
+    def scan(self, distance, frame="base_link", topic="scan"):
         """A narrow fan straight ahead, with everything at this distance."""
         scan = LaserScan(angle_min=-0.1, angle_increment=0.005, range_min=0.1, range_max=10.0, ranges=[distance] * 41)
         scan.header.frame_id, scan.header.stamp = frame, self.client.node.get_clock().now().to_msg()
-        self.client.send("scan", scan, qos_profile_sensor_data)
+        self.client.send(topic, scan, qos_profile_sensor_data)
+
+    def mount(self, frame, height):
+        link = TransformStamped(child_frame_id=frame)
+        link.header.frame_id, link.transform.translation.z = "base_link", height
+        self.client.send("tf_static", TFMessage(transforms=[link]), LATCHED)
 
     def scan_until(self, distance, condition):
         self.client.wait(lambda: self.scan(distance) or condition())

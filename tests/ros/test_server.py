@@ -133,7 +133,7 @@ def test_the_costmaps_parameters_change_under_either_name(client, stack):
 @pytest.mark.parametrize(
     ("server", "costmap", "words"),
     [
-        ({}, {"obstacle_layer": {"plugin": "nav2_costmap_2d::VoxelLayer"}}, ["obstacle_layer.plugin", "AStarPlanner"]),
+        ({}, {"obstacle_layer": {"plugin": "nav2_costmap_2d::DenoiseLayer"}}, ["obstacle_layer.plugin", "AStarPlanner"]),
         ({"GridBased": {"plugin": "nav2_smac_planner::SmacPlannerHybrid"}}, {}, ["GridBased.plugin", "car-like"]),
         ({}, {"robot_radius": -1.0}, ["global_costmap.robot_radius"]),
         ({}, {"keepout_file": "absent.yaml"}, ["absent.yaml"]),

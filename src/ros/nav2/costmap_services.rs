@@ -4,7 +4,7 @@ use anyhow::Result;
 use r2r::nav2_msgs::srv::{ClearCostmapAroundRobot, ClearCostmapExceptRegion, ClearEntireCostmap, GetCostmap};
 
 use super::event::Event;
-use super::lasers::{Clearing, Region};
+use super::sensors::{Clearing, Region};
 use super::server::{Server, robot};
 use crate::costmap::Costs;
 use crate::map::Point;
@@ -39,7 +39,7 @@ impl Server {
     /// Has the worker clear these layers before its next plan, and says whether all exist.
     fn clear(&self, layers: &[String], region: Region) -> bool {
         self.worker.send(Event::Clear(Clearing { layers: layers.to_vec(), region }));
-        layers.iter().all(|name| self.config().layers.scans.iter().any(|layer| layer.name == *name))
+        layers.iter().all(|name| self.config().layers.sensors.iter().any(|layer| layer.name == *name))
     }
 
     fn clear_at_robot(&self, layers: &[String], square: fn(Point, f64) -> Region, side: f32) -> bool {

@@ -11,7 +11,7 @@ use r2r::nav_msgs::msg::OccupancyGrid;
 use r2r::nav2_msgs::msg::Costmap;
 use r2r::std_msgs::msg::Header;
 
-use super::lasers::outline;
+use super::sensors::outline;
 use crate::costmap::{CostView, to_occupancy};
 use crate::map::Window;
 use crate::ros::common::{SendUpdate, convert, distribution};

@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use super::lasers::Clearing;
+use super::sensors::Clearing;
 use crate::ros::common::Job;
 use crate::ros::decisions::{FramedGrid, MapChange};
 use crate::ros::runtime::worker;

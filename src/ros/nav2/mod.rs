@@ -3,10 +3,12 @@
 mod costmap_services;
 mod costmap_topics;
 mod event;
+mod feed;
 mod keepout;
-mod lasers;
 mod options;
+mod reading;
 mod rotation;
+mod sensors;
 mod server;
 mod session;
 mod validity;

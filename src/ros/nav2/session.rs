@@ -12,8 +12,8 @@ use r2r::nav_msgs::msg as nav;
 use super::costmap_topics::CostmapTopics;
 use super::event::Event;
 use super::keepout::Keepouts;
-use super::lasers::Lasers;
 use super::rotation::Rotations;
+use super::sensors::Sensors;
 use super::server::robot;
 use crate::costmap::Costs;
 use crate::map::Window;
@@ -34,7 +34,7 @@ pub struct Session {
     tf: Tf,
     maps: Maps,
     rotations: Rotations,
-    lasers: Lasers,
+    sensors: Sensors,
     keepouts: Keepouts,
     topics: CostmapTopics,
     planner: Planner,
@@ -65,7 +65,7 @@ impl Worker for Session {
             }
             Event::Map(update) => self.maps.receive(update),
             Event::Mask(index, mask) => self.keepouts.receive(index, self.rotations.ignore("a filter's mask", mask)),
-            Event::Clear(clearing) => self.lasers.clear(clearing),
+            Event::Clear(clearing) => self.sensors.clear(clearing),
             Event::Job(job) => self.receive_job(job),
         }
     }
@@ -106,7 +106,7 @@ impl Session {
             map_topic: arguments::resolve_topic(&node.ros, &config.layers.map.topic)?,
             active: false,
             clock: node.clock(),
-            lasers: Lasers::subscribe(node, &config.layers.scans, tf.clone())?,
+            sensors: Sensors::subscribe(node, &config.layers.sensors, tf.clone())?,
             rotations: Rotations::default(),
             keepouts: Keepouts::default(),
             topics: CostmapTopics::new(node)?,
@@ -124,7 +124,7 @@ impl Session {
     }
 
     fn reset(&mut self) {
-        self.lasers.reset();
+        self.sensors.reset();
         self.memories.clear();
         self.maps.keep(None);
         self.report.clear();
@@ -142,9 +142,9 @@ impl Session {
 
     fn update_costs(&mut self, with_sensors: bool) {
         let mut changed = self.maps.apply().union(self.rotations.ignore_in_keepout_file(&mut self.maps));
-        if with_sensors || !changed.is_empty() || self.lasers.has_clearings() {
+        if with_sensors || !changed.is_empty() || self.sensors.has_clearings() {
             let robot = robot(&self.tf, &self.config).ok();
-            let seen = self.lasers.update(&mut self.maps, &self.config, robot, !changed.is_empty());
+            let seen = self.sensors.update(&mut self.maps, &self.config, robot, !changed.is_empty());
             let zones = self.keepouts.update(&mut self.maps, &self.config, &self.tf, robot);
             changed = [seen, zones].into_iter().fold(changed, Window::union);
         }
@@ -156,7 +156,7 @@ impl Session {
         let has_map = self.maps.costmap_frame() == Some(&self.config.map_frame);
         let no_map = (!has_map).then(|| Refusal::no_map(&self.map_topic));
         no_map.or_else(|| {
-            self.lasers.overdue(&self.config).map(|cause| Refusal::new("timeout", Nav2Code::Timeout, cause))
+            self.sensors.overdue(&self.config).map(|cause| Refusal::new("timeout", Nav2Code::Timeout, cause))
         })
     }
 
@@ -193,6 +193,7 @@ impl Session {
             Refusal::new("invalid_planner", Nav2Code::InvalidPlanner, cause)
         })?;
         self.keepouts.warn_of_missing_masks(&config.layers.keepouts);
+        self.sensors.warn_of_silence(config);
         let memory = Some(self.memories.entry(id.clone()).or_default());
         Ok(self.planner.with_settings(settings).plan_with(
             map,

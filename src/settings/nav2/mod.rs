@@ -2,11 +2,13 @@
 
 mod layers;
 mod reader;
+mod sensors;
 
 use std::collections::BTreeMap;
 
-pub use layers::{KeepoutLayer, LaserConfig, LayerConfig, ScanLayer, StaticLayer};
+pub use layers::{KeepoutLayer, LayerConfig, StaticLayer};
 use reader::{AMOUNTS, Reader};
+pub use sensors::{DataType, MAX_VOXELS, SensorLayer, SensorSource, Voxels};
 
 use super::{Descriptor, Inflation, Planning, Robot, Settings, SettingsError, Value};
 

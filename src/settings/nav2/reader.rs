@@ -56,10 +56,19 @@ impl Reader {
         }
     }
 
-    /// A topic or a frame, for which empty text means the default.
+    /// A name, for which empty text means the default.
     pub fn name(&mut self, section: &str, name: &'static str, default: &str) -> String {
         let text = self.value(section, name, default.to_owned());
         if text.is_empty() { default.into() } else { text }
+    }
+
+    /// A topic. Nav2's launch file puts the robot's namespace in place of `<robot_namespace>`.
+    pub fn topic(&mut self, section: &str, name: &'static str, default: &str) -> String {
+        let topic = self.name(section, name, default).replace("<robot_namespace>/", "");
+        if !topic.is_empty() && !is_ros_name(topic.trim_start_matches("~/")) {
+            self.object(&format!("{section}{name}"), format!("is `{topic}`, which is no topic's name"));
+        }
+        topic
     }
 
     /// A plugin's class without its package, which `::` or, on Humble, `/` divides from it.
@@ -67,11 +76,18 @@ impl Reader {
         self.name(section, "plugin", default).rsplit([':', '/']).next().unwrap_or_default().into()
     }
 
-    /// Objects unless a switch is in the one position that the server supports.
-    pub fn require(&mut self, section: &str, name: &'static str, supported: bool) {
+    /// Objects unless a key has the one value that the server supports.
+    pub fn require(&mut self, section: &str, name: &'static str, supported: impl Field + Copy + PartialEq + Display) {
         if self.value(section, name, supported) != supported {
             self.object(&format!("{section}{name}"), format!("must be {supported}"));
         }
+    }
+
+    /// Reads a layer. One that is switched off is left out if it cannot be honoured, and raises no objection.
+    pub fn unless_faulty_and_off<T>(&mut self, enabled: bool, read: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let before = self.objections.len();
+        let layer = read(self);
+        (enabled || self.objections.drain(before..).count() == 0).then_some(layer)
     }
 
     pub fn object(&mut self, key: &str, reason: impl Display) {
@@ -98,6 +114,14 @@ impl Reader {
         self.parameters.insert(key, (Descriptor { name, description: "As in Nav2.", range }, value.to_value()));
         value
     }
+}
+
+pub fn is_ros_name(name: &str) -> bool {
+    let is_token = |token: &str| {
+        token.starts_with(|first: char| !first.is_ascii_digit())
+            && token.chars().all(|letter| letter.is_ascii_alphanumeric() || "_{}".contains(letter))
+    };
+    name.strip_prefix('/').unwrap_or(name).split('/').all(is_token)
 }
 
 impl Field for Vec<String> {
