@@ -56,7 +56,7 @@ fn each_planner_has_its_own_settings_and_the_costmaps() {
 fn what_cannot_be_honoured_is_named_by_its_key() {
     let cloud =
         "obstacle_layer: {plugin: nav2_costmap_2d/VoxelLayer, observation_sources: a b, b: {data_type: PointCloud2}}";
-    let speed = "filters: [slow], slow: {plugin: 'nav2_costmap_2d::SpeedFilter'}";
+    let speed = "filters: [slow], slow: {plugin: 'nav2_costmap_2d::BinaryFilter'}";
     for (server, costmap, key) in [
         ("GridBased: {plugin: 'nav2_smac_planner::SmacPlannerHybrid'}", "", "GridBased.plugin is SmacPlannerHybrid"),
         ("GridBased: {plugin: 'mine::Coverage'}", "", "GridBased.plugin is Coverage"),
@@ -72,7 +72,7 @@ fn what_cannot_be_honoured_is_named_by_its_key() {
         ),
         ("", "obstacle_layer: {combination_method: 0}", "global_costmap.obstacle_layer.combination_method"),
         ("", cloud, "global_costmap.obstacle_layer.b.data_type is PointCloud2"),
-        ("", speed, "global_costmap.slow.plugin is SpeedFilter"),
+        ("", speed, "global_costmap.slow.plugin is BinaryFilter"),
     ] {
         let objections = read(server, costmap).unwrap().objections;
         assert!(objections.len() == 1 && objections[0].starts_with(key), "{key}: {objections:?}");

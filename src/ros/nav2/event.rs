@@ -3,6 +3,8 @@
 use std::mem;
 use std::sync::Arc;
 
+use r2r::nav2_msgs::msg::CostmapFilterInfo;
+
 use super::sensors::Clearing;
 use crate::ros::common::Job;
 use crate::ros::decisions::{FramedGrid, MapChange};
@@ -15,7 +17,8 @@ pub enum Event {
     /// Forget what the sensors have seen, and the last route.
     Reset,
     Map(MapChange),
-    /// The mask of the keepout filter with this index.
+    /// For the filter with this index.
+    FilterInfo(usize, CostmapFilterInfo),
     Mask(usize, FramedGrid),
     Clear(Clearing),
     Job(Job),
@@ -25,7 +28,9 @@ impl worker::Event for Event {
     fn supersedes(&self, older: &Self) -> bool {
         match (self, older) {
             (Self::Map(new), Self::Map(old)) => new.supersedes(old),
-            (Self::Mask(new, _), Self::Mask(old, _)) => new == old,
+            (Self::Mask(new, _), Self::Mask(old, _)) | (Self::FilterInfo(new, _), Self::FilterInfo(old, _)) => {
+                new == old
+            }
             (Self::Clear(new), Self::Clear(old)) => new == old,
             (Self::Job(new), Self::Job(old)) => new.supersedes(old),
             _ => mem::discriminant(self) == mem::discriminant(older),

@@ -4,6 +4,7 @@ mod costmap_services;
 mod costmap_topics;
 mod event;
 mod feed;
+mod filters;
 mod keepout;
 mod options;
 mod reading;
@@ -11,9 +12,11 @@ mod rotation;
 mod sensors;
 mod server;
 mod session;
+mod speed;
 mod validity;
 
 use std::process::ExitCode;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -66,7 +69,7 @@ fn set_up(node: &mut Node) -> Result<()> {
     let qos = if layer.latched { LATCHED } else { LIVE.keep_last(1) };
     let mapped = server.clone();
     map_topic::subscribe(node, &layer.topic, &[qos], layer.updates, move |change| mapped.receive_map(change))?;
-    keepout::subscribe(node, &config.layers.keepouts, &server.worker)?;
+    filters::subscribe(node, &config.layers.filters, &server.worker)?;
 
     let changed = server.clone();
     let parameters = parameters::serve(node, options.clone(), &options.given, move |options| {
@@ -75,6 +78,8 @@ fn set_up(node: &mut Node) -> Result<()> {
         changed.configure(&config);
         Ok(())
     })?;
+    let parameters = Rc::new(parameters);
+    filters::serve_toggles(node, &server, &parameters)?;
     follow_footprint(node, parameters)?;
     costmap_services::serve(node, &server)?;
     validity::serve(node, server.clone())?;
@@ -106,7 +111,7 @@ fn pass(state: State, server: &Server, actions: &Actions, bond: &Bond) {
 }
 
 /// A polygon on the footprint topic sets the parameter, and is checked as that is.
-fn follow_footprint(node: &mut Node, parameters: Served<Options>) -> Result<()> {
+fn follow_footprint(node: &mut Node, parameters: Rc<Served<Options>>) -> Result<()> {
     node.subscribe("global_costmap/footprint", LIVE.keep_last(1), move |polygon: Polygon| {
         let corners = polygon.points.iter().map(|corner| format!("[{:?}, {:?}]", corner.x, corner.y));
         let text = format!("[{}]", corners.collect::<Vec<_>>().join(", "));

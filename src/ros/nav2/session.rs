@@ -11,10 +11,12 @@ use r2r::nav_msgs::msg as nav;
 
 use super::costmap_topics::CostmapTopics;
 use super::event::Event;
+use super::filters::Masks;
 use super::keepout::Keepouts;
 use super::rotation::Rotations;
 use super::sensors::Sensors;
 use super::server::robot;
+use super::speed::SpeedFilters;
 use crate::costmap::Costs;
 use crate::map::Window;
 use crate::planner::{Nav2Code, PlanOptions, Planner, RouteMemory};
@@ -35,7 +37,9 @@ pub struct Session {
     maps: Maps,
     rotations: Rotations,
     sensors: Sensors,
+    masks: Masks,
     keepouts: Keepouts,
+    speeds: SpeedFilters,
     topics: CostmapTopics,
     planner: Planner,
     /// By planner id.
@@ -64,7 +68,8 @@ impl Worker for Session {
                 self.maps.receive(MapChange::Replace(self.rotations.ignore("the map", map)));
             }
             Event::Map(update) => self.maps.receive(update),
-            Event::Mask(index, mask) => self.keepouts.receive(index, self.rotations.ignore("a filter's mask", mask)),
+            Event::FilterInfo(index, info) => self.speeds.receive(index, info),
+            Event::Mask(index, mask) => self.masks.receive(index, self.rotations.ignore("a filter's mask", mask)),
             Event::Clear(clearing) => self.sensors.clear(clearing),
             Event::Job(job) => self.receive_job(job),
         }
@@ -108,7 +113,9 @@ impl Session {
             clock: node.clock(),
             sensors: Sensors::subscribe(node, &config.layers.sensors, tf.clone())?,
             rotations: Rotations::default(),
+            masks: Masks::default(),
             keepouts: Keepouts::default(),
+            speeds: SpeedFilters::new(node, &config.layers.filters)?,
             topics: CostmapTopics::new(node)?,
             planner: Planner::default(),
             memories: HashMap::new(),
@@ -145,7 +152,12 @@ impl Session {
         if with_sensors || !changed.is_empty() || self.sensors.has_clearings() {
             let robot = robot(&self.tf, &self.config).ok();
             let seen = self.sensors.update(&mut self.maps, &self.config, robot, !changed.is_empty());
-            let zones = self.keepouts.update(&mut self.maps, &self.config, &self.tf, robot);
+            let (filters, frame) = (&self.config.layers.filters, &self.config.map_frame);
+            self.masks.place(&self.tf, frame);
+            let zones = self.keepouts.update(&mut self.maps, filters, &self.masks, robot);
+            if self.active {
+                self.speeds.update(filters, &self.masks, robot, &self.clock.header(frame));
+            }
             changed = [seen, zones].into_iter().fold(changed, Window::union);
         }
         self.topics.note(changed);
@@ -192,7 +204,7 @@ impl Session {
             let cause = format!("there is no planner '{}', only {}", query.planner_id, ids.join(", "));
             Refusal::new("invalid_planner", Nav2Code::InvalidPlanner, cause)
         })?;
-        self.keepouts.warn_of_missing_masks(&config.layers.keepouts);
+        self.masks.warn_of_missing(&config.layers.filters);
         self.sensors.warn_of_silence(config);
         let memory = Some(self.memories.entry(id.clone()).or_default());
         Ok(self.planner.with_settings(settings).plan_with(

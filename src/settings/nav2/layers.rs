@@ -1,5 +1,6 @@
 //! The costmap's `plugins` and `filters`.
 
+use super::filters::Filter;
 use super::reader::Reader;
 use super::sensors::SensorLayer;
 use super::{COSTMAP, INFLATION_SETTINGS, Nav2Error};
@@ -14,7 +15,7 @@ const DEFAULT_PLUGINS: [(&str, &str); 3] =
 pub struct LayerConfig {
     pub map: StaticLayer,
     pub sensors: Vec<SensorLayer>,
-    pub keepouts: Vec<KeepoutLayer>,
+    pub filters: Vec<Filter>,
 }
 
 /// Nav2's `StaticLayer`.
@@ -25,16 +26,6 @@ pub struct StaticLayer {
     pub latched: bool,
     /// Whether to follow the topic's `_updates`.
     pub updates: bool,
-}
-
-/// Nav2's `KeepoutFilter`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct KeepoutLayer {
-    /// The topic that names the mask's topic.
-    pub info_topic: String,
-    pub enabled: bool,
-    /// The highest cost of any zone while the robot is in a forbidden one.
-    pub escape_cost: Option<u8>,
 }
 
 impl LayerConfig {
@@ -57,9 +48,9 @@ impl LayerConfig {
                         |reader: &mut _| SensorLayer::read(reader, &section, name, enabled, kind == "VoxelLayer");
                     layers.sensors.extend(reader.unless_faulty_and_off(enabled, read));
                 }
-                ("filters", "KeepoutFilter") => {
-                    let read = |reader: &mut _| KeepoutLayer::read(reader, &section, enabled);
-                    layers.keepouts.extend(reader.unless_faulty_and_off(enabled, read));
+                ("filters", kind @ ("KeepoutFilter" | "SpeedFilter")) => {
+                    let read = |reader: &mut _| Filter::read(reader, &section, name, enabled, kind == "KeepoutFilter");
+                    layers.filters.extend(reader.unless_faulty_and_off(enabled, read));
                 }
                 _ if !enabled => continue,
                 ("plugins", "StaticLayer") if is_first => layers.map = StaticLayer::read(reader, &section),
@@ -91,7 +82,7 @@ impl LayerConfig {
     pub fn subscriptions(&self) -> impl PartialEq {
         let sources = self.sensors.iter().map(|layer| layer.sources.iter().map(|it| (&it.topic, it.data_type)));
         let sensors = sources.map(Iterator::collect::<Vec<_>>);
-        let filters = self.keepouts.iter().map(|filter| &filter.info_topic);
+        let filters = self.filters.iter().map(Filter::endpoints);
         (&self.map, sensors.collect::<Vec<_>>(), filters.collect::<Vec<_>>())
     }
 }
@@ -104,16 +95,5 @@ impl StaticLayer {
             latched: reader.value(section, "map_subscribe_transient_local", true),
             updates: reader.value(section, "subscribe_to_updates", false),
         }
-    }
-}
-
-impl KeepoutLayer {
-    fn read(reader: &mut Reader, section: &str, enabled: bool) -> Self {
-        let info_topic = reader.topic(section, "filter_info_topic", "");
-        if info_topic.is_empty() {
-            reader.object(&format!("{section}filter_info_topic"), "is missing");
-        }
-        let cost = reader.value(section, "lethal_override_cost", 252_u32).min(252) as u8;
-        Self { info_topic, enabled, escape_cost: reader.value(section, "override_lethal_cost", false).then_some(cost) }
     }
 }

@@ -1,12 +1,14 @@
 //! The `planner_server` and `global_costmap` sections of a Nav2 parameter file.
 
+mod filters;
 mod layers;
 mod reader;
 mod sensors;
 
 use std::collections::BTreeMap;
 
-pub use layers::{KeepoutLayer, LayerConfig, StaticLayer};
+pub use filters::{Filter, FilterKind};
+pub use layers::{LayerConfig, StaticLayer};
 use reader::{AMOUNTS, Reader};
 pub use sensors::{DataType, MAX_VOXELS, SensorLayer, SensorSource, Voxels};
 
