@@ -9,6 +9,7 @@ from geometry_msgs.msg import Point32, Polygon, PolygonStamped
 from grids import cells_of, floor, message
 from harness import LATCHED, VOLATILE, pose, yaw_of
 from map_msgs.msg import OccupancyGridUpdate
+from nav2_msgs import srv
 from nav2_msgs.msg import Costmap, CostmapFilterInfo, CostmapUpdate
 from nav2_msgs.srv import ClearCostmapAroundRobot, ClearCostmapExceptRegion, ClearEntireCostmap
 from nav2_stack import CLEANUP, COSTMAP_NODE, DEACTIVATE, LASER, ROBOT, gap, room
@@ -84,6 +85,32 @@ def test_clearing_forgets_marks_but_neither_the_map_nor_what_is_still_seen(clien
     mark(stack)
     stack.change(DEACTIVATE), stack.change(CLEANUP)
     client.wait(lambda: stack.cost(*AHEAD) == stack.cost(ROBOT[0] + 1, ROBOT[1]) == 0)
+
+
+@pytest.mark.skipif(not hasattr(srv, "ClearCostmapAroundPose"), reason="this Nav2 has no such service")
+def test_clearing_round_a_pose_in_any_frame(client, stack):
+    stack.bring_up()
+    mark(stack)
+    for frame, is_kept in [("map", True), ("nowhere", True), ("base_link", False)]:
+        name, centre = "global_costmap/clear_around_pose_global_costmap", pose(2, 0, frame=frame)
+        client.call_service(srv.ClearCostmapAroundPose, name, pose=centre, reset_distance=0.5)
+        assert client.ask((7, 5)).path.poses
+        assert (stack.cost(*AHEAD) == 254) == is_kept
+
+
+@pytest.mark.skipif(not (hasattr(srv, "GetCost") or hasattr(srv, "GetCosts")), reason="this Nav2 has no such service")
+def test_the_cost_of_a_point_and_of_an_outline(client, stack):
+    def cost(x, y, yaw=0.0, **request):
+        name = "global_costmap/get_cost_global_costmap"
+        if hasattr(srv, "GetCosts"):
+            reply = client.call_service(srv.GetCosts, name, poses=[pose(x, y, yaw)], **request)
+            return reply.costs[0] if reply.success else -1
+        return client.call_service(srv.GetCost, name, x=x, y=y, theta=yaw, **request).cost
+
+    stack.bring_up(costmap={"footprint": "[[1.0, 0.2], [-0.2, 0.2], [-0.2, -0.2], [1.0, -0.2]]"})
+    assert [cost(x, 8.0) for x in (2.0, 6.52, 7.02, -1.0, math.nan)] == [0, stack.cost(6.52, 8), 254, -1, -1]
+    outlines = [cost(*at, use_footprint=True) for at in [(6.5, 8.0, 0.0), (6.5, 8.0, math.pi), (9.5, 2.0, 0.0)]]
+    assert outlines == [254, stack.cost(6.71, 8), 254]
 
 
 def test_a_silent_laser_stops_planning(client, stack):

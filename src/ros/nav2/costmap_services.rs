@@ -7,7 +7,7 @@ use super::event::Event;
 use super::sensors::{Clearing, Region};
 use super::server::{Server, robot};
 use crate::costmap::Costs;
-use crate::map::Point;
+use crate::map::{Point, Pose};
 use crate::ros::common::{answer_clearing, convert};
 use crate::ros::runtime::Node;
 
@@ -28,6 +28,16 @@ pub(super) fn serve(node: &mut Node, shared: &Server) -> Result<()> {
         let clear = |layers| server.clear_at_robot(layers, Region::Inside, request.reset_distance);
         answer_clearing!(ClearCostmapAroundRobot, request, clear)
     })?;
+    #[cfg(nav2_service = "ClearCostmapAroundPose")]
+    {
+        use r2r::nav2_msgs::srv::ClearCostmapAroundPose::Service;
+        let server = shared.clone();
+        node.serve::<Service>("global_costmap/clear_around_pose_global_costmap", move |request| {
+            let centre = server.place(&request.pose);
+            let clear = |layers| server.clear_at(layers, centre, Region::Inside, request.reset_distance);
+            answer_clearing!(ClearCostmapAroundPose, request, clear)
+        })?;
+    }
     let server = shared.clone();
     node.serve::<ClearCostmapExceptRegion::Service>("global_costmap/clear_except_global_costmap", move |request| {
         let clear = |layers| server.clear_at_robot(layers, Region::Outside, request.reset_distance);
@@ -43,7 +53,11 @@ impl Server {
     }
 
     fn clear_at_robot(&self, layers: &[String], square: fn(Point, f64) -> Region, side: f32) -> bool {
-        let robot = robot(&self.tf, &self.config()).inspect_err(|error| log::error!("Cannot clear: {error:#}"));
-        robot.is_ok_and(|robot| self.clear(layers, square(robot.position, side.into())))
+        self.clear_at(layers, robot(&self.tf, &self.config()), square, side.into())
+    }
+
+    fn clear_at(&self, layers: &[String], centre: Result<Pose>, square: fn(Point, f64) -> Region, side: f64) -> bool {
+        let centre = centre.inspect_err(|error| log::error!("Cannot clear: {error:#}"));
+        centre.is_ok_and(|centre| self.clear(layers, square(centre.position, side)))
     }
 }

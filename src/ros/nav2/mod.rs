@@ -1,5 +1,7 @@
 //! `planner_server`: takes the place of Nav2's, and of the global costmap that it hosts.
 
+#[cfg(any(nav2_service = "GetCost", nav2_service = "GetCosts"))]
+mod cost_service;
 mod costmap_services;
 mod costmap_topics;
 mod event;
@@ -82,6 +84,8 @@ fn set_up(node: &mut Node) -> Result<()> {
     filters::serve_toggles(node, &server, &parameters)?;
     follow_footprint(node, parameters)?;
     costmap_services::serve(node, &server)?;
+    #[cfg(any(nav2_service = "GetCost", nav2_service = "GetCosts"))]
+    cost_service::serve(node, server.clone())?;
     validity::serve(node, server.clone())?;
     let actions = Actions::serve(node, "", server.worker.sender(Event::Job))?;
 

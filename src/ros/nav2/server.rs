@@ -6,6 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use r2r::builtin_interfaces::msg::Time;
+use r2r::geometry_msgs::msg::PoseStamped;
 
 use super::event::Event;
 use crate::map::Pose;
@@ -49,6 +51,14 @@ impl Server {
             self.configure(&config);
         }
         self.worker.send(Event::Map(change));
+    }
+
+    /// A pose in the map's frame, by the latest transforms.
+    #[cfg_attr(humble, allow(dead_code, reason = "its services came later"))]
+    pub fn place(&self, pose: &PoseStamped) -> Result<Pose> {
+        let mut latest = pose.clone();
+        latest.header.stamp = Time::default();
+        self.tf.transform(&latest, &self.config().map_frame, Duration::ZERO)
     }
 
     pub fn config(&self) -> Arc<Nav2Config> {
