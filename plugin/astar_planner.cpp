@@ -126,8 +126,9 @@ class AStarPlanner : public GlobalPlanner {
   std::pair<double, double> inflation_and_scaling() const {
     double radius = 0, scaling = 0;
     for (const auto& layer : *costmap_->getLayeredCostmap()->getPlugins()) {
-      double own = 0;
-      const bool inflates = costmap_->get_parameter(layer->getName() + ".inflation_radius", own);
+      double own = 0, custom = -1;
+      costmap_->get_parameter(layer->getName() + ".custom_inscribed_radius", custom);
+      const bool inflates = custom < 0 && costmap_->get_parameter(layer->getName() + ".inflation_radius", own);
       radius = inflates ? std::max(radius, layer->isEnabled() ? own : 0) : 0;
       if (inflates && own == radius) costmap_->get_parameter(layer->getName() + ".cost_scaling_factor", scaling);
     }

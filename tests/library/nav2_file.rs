@@ -48,18 +48,21 @@ fn each_planner_has_its_own_settings_and_the_costmaps() {
     assert_eq!([of("Near"), of("Far"), of("")], [Some(0.125), Some(2.0), None]);
     assert_eq!((config.inflation.inflation_radius, config.robot.outline().len()), (1.5, 3));
     assert_eq!(config.layers.map.topic, "floor");
-    let order = "the order of global_costmap.plugins";
-    assert_eq!(config.ignored, ["Far.robot_radius", "Far.use_astar", "global_costmap.resolution", order]);
+    let smac = &config.planners[0].1;
+    assert_eq!((smac.cost_travel_multiplier, smac.max_planning_time), (1.0, 2.0));
+    assert_eq!(config.ignored, ["Far.robot_radius", "Far.use_astar", "global_costmap.resolution"]);
 }
 
 #[test]
 fn what_cannot_be_honoured_is_named_by_its_key() {
     let cloud =
         "obstacle_layer: {plugin: nav2_costmap_2d/VoxelLayer, observation_sources: a b, b: {data_type: PointCloud2}}";
-    let speed = "filters: [slow], slow: {plugin: 'nav2_costmap_2d::BinaryFilter'}";
+    let packed = "obstacle_layer: {observation_sources: a, a: {data_type: PointCloud2, transport_type: zstd}}";
+    let looks_ahead = "filters: [slow], slow: {plugin: nav2_costmap_2d/SpeedFilter, filter_info_topic: a, enable_path_lookahead: true}";
+    let binary = "filters: [slow], slow: {plugin: 'nav2_costmap_2d::BinaryFilter'}";
     for (server, costmap, key) in [
-        ("GridBased: {plugin: 'nav2_smac_planner::SmacPlannerHybrid'}", "", "GridBased.plugin is SmacPlannerHybrid"),
-        ("GridBased: {plugin: 'mine::Coverage'}", "", "GridBased.plugin is Coverage"),
+        ("GridBased: {plugin: 'nav2_smac_planner::SmacPlannerHybrid'}", "", "GridBased.plugin is nav2_smac"),
+        ("GridBased: {plugin: 'mine::Coverage'}", "", "GridBased.plugin is mine::Coverage"),
         ("costmap_update_timeout: .nan", "", "costmap_update_timeout must be"),
         ("", "rolling_window: true", "global_costmap.rolling_window"),
         ("", "trinary_costmap: false", "global_costmap.trinary_costmap"),
@@ -72,12 +75,22 @@ fn what_cannot_be_honoured_is_named_by_its_key() {
         ),
         ("", "obstacle_layer: {combination_method: 0}", "global_costmap.obstacle_layer.combination_method"),
         ("", cloud, "global_costmap.obstacle_layer.b.data_type is PointCloud2"),
-        ("", speed, "global_costmap.slow.plugin is BinaryFilter"),
+        ("", binary, "global_costmap.slow.plugin is nav2_costmap_2d::BinaryFilter"),
+        ("", "obstacle_layer: {plugin: 'mine::ObstacleLayer'}", "global_costmap.obstacle_layer.plugin is mine"),
+        ("", "static_layer: {footprint_clearing_enabled: true}", "global_costmap.static_layer.footprint_clearing"),
+        ("", "static_layer: {map_topic: 'my map'}", "global_costmap.static_layer.map_topic"),
+        ("", "inflation_layer: {custom_inscribed_radius: 0.1}", "global_costmap.inflation_layer.custom_inscribed"),
+        ("", "inscribed_obstacle_cost_value: 50", "global_costmap.inscribed_obstacle_cost_value"),
+        ("", "qos_overrides: {/scan: {subscription: {depth: 1}}}", "global_costmap.qos_overrides./scan"),
+        ("", packed, "global_costmap.obstacle_layer.a.transport_type"),
+        ("", looks_ahead, "global_costmap.slow.enable_path_lookahead"),
     ] {
         let objections = read(server, costmap).unwrap().objections;
         assert!(objections.len() == 1 && objections[0].starts_with(key), "{key}: {objections:?}");
     }
-    assert!(read("", &speed.replace("plugin", "enabled: false, plugin")).unwrap().objections.is_empty());
+    for layer in [binary, cloud, looks_ahead] {
+        assert!(read("", &layer.replace("plugin", "enabled: false, plugin")).unwrap().objections.is_empty());
+    }
     let error = read("", "inflation_layer: {inflation_radius: -1}").unwrap_err().to_string();
     assert!(error.starts_with("global_costmap.inflation_layer.inflation_radius must be"), "{error}");
 }

@@ -33,7 +33,7 @@ use crate::ros::common::{Actions, map_topic};
 use crate::ros::decisions::{Maps, controllers};
 use crate::ros::runtime::{Bond, LATCHED, LIVE, Node, Served, State, Tf, lifecycle, node, parameters};
 use crate::settings::Value;
-use crate::settings::nav2::{COSTMAP, SERVER_NODE};
+use crate::settings::nav2::{COSTMAP, REORDERED, SERVER_NODE};
 
 /// Runs the server until it is interrupted.
 pub fn run() -> ExitCode {
@@ -100,8 +100,13 @@ fn set_up(node: &mut Node) -> Result<()> {
 fn pass(state: State, server: &Server, actions: &Actions, bond: &Bond) {
     let config = server.config();
     match state {
-        State::Configuring if !config.ignored.is_empty() => {
-            log::info!("These have no effect here: {}", config.ignored.join(", "));
+        State::Configuring => {
+            if !config.ignored.is_empty() {
+                log::info!("These have no effect here: {}", config.ignored.join(", "));
+            }
+            if config.layers.is_reordered {
+                log::warn!("{REORDERED}. This server applies them in that order all the same; the plugin would not");
+            }
         }
         State::CleaningUp => server.worker.send(Event::Reset),
         State::Activating => {

@@ -6,9 +6,19 @@ use super::sensors::SensorLayer;
 use super::{COSTMAP, INFLATION_SETTINGS, Nav2Error};
 use crate::settings::Settings;
 
-/// Nav2's default layers, in the order in which ours always apply.
-const DEFAULT_PLUGINS: [(&str, &str); 3] =
-    [("static_layer", "StaticLayer"), ("obstacle_layer", "ObstacleLayer"), ("inflation_layer", "InflationLayer")];
+const DEFAULT_PLUGINS: [(&str, &str); 3] = [
+    ("static_layer", "nav2_costmap_2d::StaticLayer"),
+    ("obstacle_layer", "nav2_costmap_2d::ObstacleLayer"),
+    ("inflation_layer", "nav2_costmap_2d::InflationLayer"),
+];
+
+/// The order in which our layers always apply.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    Map,
+    Sensors,
+    Inflation,
+}
 
 /// Where a costmap's obstacles come from. Relative topics are in the robot's namespace.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +26,8 @@ pub struct LayerConfig {
     pub map: StaticLayer,
     pub sensors: Vec<SensorLayer>,
     pub filters: Vec<Filter>,
+    /// Whether the file's order gives other costs than ours.
+    pub is_reordered: bool,
 }
 
 /// Nav2's `StaticLayer`.
@@ -31,7 +43,7 @@ pub struct StaticLayer {
 impl LayerConfig {
     /// Reads the layers, and the inflation layer's part of the `settings`.
     pub(super) fn read(reader: &mut Reader, settings: &mut Settings) -> Result<Self, Nav2Error> {
-        let (mut layers, mut classes) = (Self::default(), Vec::new());
+        let (mut layers, mut stages) = (Self::default(), Vec::new());
         let plugins = reader.value(COSTMAP, "plugins", DEFAULT_PLUGINS.map(|(name, _)| name.to_owned()).to_vec());
         let filters = reader.value(COSTMAP, "filters", Vec::<String>::new());
         for (list, name) in
@@ -40,41 +52,49 @@ impl LayerConfig {
             let section = format!("{COSTMAP}{name}.");
             let default = DEFAULT_PLUGINS.iter().find(|(default, _)| default == name);
             let class = reader.class(&section, default.map_or("missing", |(_, class)| class));
-            let enabled = reader.value(&section, "enabled", true);
-            let is_first = !classes.contains(&class);
-            match (list, class.as_str()) {
+            let enabled = reader.switch(&section);
+            let stage = match (list, class.strip_prefix("nav2_costmap_2d::").unwrap_or_default()) {
                 ("plugins", kind @ ("ObstacleLayer" | "VoxelLayer")) => {
                     let read =
                         |reader: &mut _| SensorLayer::read(reader, &section, name, enabled, kind == "VoxelLayer");
                     layers.sensors.extend(reader.unless_faulty_and_off(enabled, read));
+                    Some(Stage::Sensors)
                 }
-                ("filters", kind @ ("KeepoutFilter" | "SpeedFilter")) => {
+                ("filters", kind @ "KeepoutFilter") | (_, kind @ "SpeedFilter") => {
                     let read = |reader: &mut _| Filter::read(reader, &section, name, enabled, kind == "KeepoutFilter");
                     layers.filters.extend(reader.unless_faulty_and_off(enabled, read));
+                    None
                 }
-                _ if !enabled => continue,
-                ("plugins", "StaticLayer") if is_first => layers.map = StaticLayer::read(reader, &section),
-                ("plugins", "InflationLayer") if is_first => {
+                _ if !enabled => None,
+                ("plugins", "StaticLayer") if !stages.contains(&Stage::Map) => {
+                    layers.map = StaticLayer::read(reader, &section);
+                    Some(Stage::Map)
+                }
+                ("plugins", "InflationLayer" | "LegacyInflationLayer") if !stages.contains(&Stage::Inflation) => {
                     (settings.inflation.inflation_radius, settings.inflation.cost_scaling_factor) = (0.55, 10.0);
                     reader.settings(&section, &INFLATION_SETTINGS, settings)?;
+                    if reader.value(&section, "custom_inscribed_radius", -1.0) >= 0.0 {
+                        reader.object(&format!("{section}custom_inscribed_radius"), "must be -1");
+                    }
+                    Some(Stage::Inflation)
                 }
-                _ => {
-                    let which = if is_first { "" } else { "a second " };
-                    reader.object(
-                        &format!("{section}plugin"),
-                        format!("is {which}{class}, which cannot be among the {list}"),
-                    );
+                (_, kind) => {
+                    let is_second = list == "plugins" && matches!(kind, "StaticLayer" | "InflationLayer");
+                    let which = if is_second { "a second " } else { "" };
+                    reader.object(&format!("{section}plugin"), format!("is {which}{class} among the {list}"));
+                    None
                 }
-            }
-            classes.push(class);
+            };
+            stages.extend(stage.filter(|_| enabled));
         }
-        if layers.map.topic.is_empty() {
+        if !stages.contains(&Stage::Map) {
             reader.object(&format!("{COSTMAP}plugins"), "must include a StaticLayer");
         }
-        if !classes.iter().filter_map(|class| DEFAULT_PLUGINS.iter().position(|(_, known)| known == class)).is_sorted()
-        {
-            reader.overruled.push(format!("the order of {COSTMAP}plugins"));
+        // Otherwise the map overwrites the layers before it.
+        if reader.value(COSTMAP, "use_maximum", false) {
+            stages = stages.into_iter().map(|stage| stage.max(Stage::Sensors)).collect();
         }
+        layers.is_reordered = !stages.is_sorted();
         Ok(layers)
     }
 
@@ -89,6 +109,7 @@ impl LayerConfig {
 
 impl StaticLayer {
     fn read(reader: &mut Reader, section: &str) -> Self {
+        reader.require(section, "footprint_clearing_enabled", false);
         let default_topic = reader.topic(COSTMAP, "map_topic", "map");
         Self {
             topic: reader.topic(section, "map_topic", &default_topic),

@@ -2,6 +2,7 @@
 
 mod filters;
 mod layers;
+mod planners;
 mod reader;
 mod sensors;
 
@@ -20,6 +21,9 @@ pub const SERVER_NODE: &str = "planner_server";
 pub const COSTMAP_NODE: &str = "global_costmap/global_costmap";
 /// Precedes the costmap's keys where they stand among the server's.
 pub const COSTMAP: &str = "global_costmap.";
+
+/// Says that [`LayerConfig::is_reordered`].
+pub const REORDERED: &str = "global_costmap.plugins is not in the order map, sensors, inflation";
 
 /// Settings that Nav2 keeps at the top of the costmap's section.
 const COSTMAP_SETTINGS: [&str; 6] =
@@ -88,7 +92,7 @@ impl Nav2Config {
         reader.clamp(COSTMAP, "lethal_cost_threshold", f64::MIN..=100.0);
         reader.settings(COSTMAP, &COSTMAP_SETTINGS, &mut costmap)?;
         let layers = LayerConfig::read(&mut reader, &mut costmap)?;
-        let planners = planners(&mut reader)?;
+        let planners = planners::read(&mut reader)?.into_iter().map(|it| (it.id, it.planning)).collect();
 
         reader.value("", "autostart_node", false);
         reader.require(COSTMAP, "rolling_window", false);
@@ -97,6 +101,15 @@ impl Nav2Config {
         reader.require("", "allow_partial_planning", false);
         if !matches!(reader.value(COSTMAP, "unknown_cost_value", 255.0), 255.0 | -1.0) {
             reader.object(&format!("{COSTMAP}unknown_cost_value"), "must be 255");
+        }
+        // Lyrical blocks the map's cells of this value, and by default those are walls here.
+        if given.contains_key(&format!("{COSTMAP}inscribed_obstacle_cost_value"))
+            && reader.value(COSTMAP, "inscribed_obstacle_cost_value", 99) < costmap.inflation.lethal_cost_threshold
+        {
+            reader.object(&format!("{COSTMAP}inscribed_obstacle_cost_value"), "is below lethal_cost_threshold");
+        }
+        if let Some(key) = given.keys().find(|key| key.starts_with(&format!("{COSTMAP}qos_overrides."))) {
+            reader.object(key, "overrides a topic's QoS");
         }
         let global_frame = reader.name(COSTMAP, "global_frame", "map").trim_start_matches('/').to_owned();
         Ok(Self {
@@ -127,27 +140,4 @@ impl Nav2Config {
         let answers = |name: &str| name == id || (id.is_empty() && self.planners.len() == 1);
         self.planners.iter().find(|(name, _)| answers(name))
     }
-}
-
-fn planners(reader: &mut Reader) -> Result<Vec<(String, Planning)>, Nav2Error> {
-    let default = || vec!["GridBased".to_owned()];
-    let ids = Some(reader.value("", "planner_plugins", default())).filter(|ids| !ids.is_empty());
-
-    let read = |id: String| {
-        let (section, mut settings) = (format!("{id}."), Settings::default());
-        let key = format!("{section}plugin");
-        match reader.class(&section, "astar_planner::AStarPlanner").as_str() {
-            "AStarPlanner" | "NavfnPlanner" | "ThetaStarPlanner" => {}
-            "SmacPlanner2D" => settings.planning.tolerance = 0.125,
-            class @ ("SmacPlannerHybrid" | "SmacPlannerLattice") => {
-                reader.object(
-                    &key,
-                    format!("is {class}, a planner for car-like robots, which this one does not replace"),
-                );
-            }
-            class => reader.object(&key, format!("is {class}, which this planner is not known to replace")),
-        }
-        reader.settings(&section, Planning::NAMES, &mut settings).map(|()| (id, settings.planning))
-    };
-    ids.unwrap_or_else(default).into_iter().map(read).collect()
 }

@@ -16,13 +16,11 @@ pub struct Reader {
     given: BTreeMap<String, Value>,
     pub parameters: BTreeMap<String, (Descriptor, Value)>,
     pub objections: Vec<String>,
-    /// What has no effect although its key has one.
-    pub overruled: Vec<String>,
 }
 
 impl Reader {
     pub fn new(given: &BTreeMap<String, Value>) -> Self {
-        Self { given: given.clone(), parameters: BTreeMap::new(), objections: Vec::new(), overruled: Vec::new() }
+        Self { given: given.clone(), parameters: BTreeMap::new(), objections: Vec::new() }
     }
 
     /// Takes the `wanted` settings from a section.
@@ -71,9 +69,19 @@ impl Reader {
         topic
     }
 
-    /// A plugin's class without its package, which `::` or, on Humble, `/` divides from it.
+    /// A plugin's package and class, joined by `::` even where the file has Humble's `/`.
     pub fn class(&mut self, section: &str, default: &str) -> String {
-        self.name(section, "plugin", default).rsplit([':', '/']).next().unwrap_or_default().into()
+        self.name(section, "plugin", default).replace('/', "::")
+    }
+
+    /// A layer's `enabled`. From Kilted on, the stock file leaves it to the launch file, where it is on by default.
+    pub fn switch(&mut self, section: &str) -> bool {
+        if let Some(value) = self.given.get_mut(&format!("{section}enabled"))
+            && matches!(value.to_string().as_str(), "KEEPOUT_ZONE_ENABLED" | "SPEED_ZONE_ENABLED")
+        {
+            *value = Value::Bool(true);
+        }
+        self.value(section, "enabled", true)
     }
 
     /// Objects unless a key has the one value that the server supports.
@@ -97,7 +105,7 @@ impl Reader {
     /// The keys that nothing has read. The node itself takes care of `use_sim_time`.
     pub fn ignored(&self) -> Vec<String> {
         let is_unread = |key: &&String| !self.parameters.contains_key(*key) && !key.ends_with("use_sim_time");
-        self.given.keys().filter(is_unread).chain(&self.overruled).cloned().collect()
+        self.given.keys().filter(is_unread).cloned().collect()
     }
 
     fn within<T: Field>(
