@@ -3,6 +3,7 @@
 mod answer;
 mod compare;
 mod input;
+mod nav2;
 mod plan;
 mod queries;
 mod scenario;
@@ -40,6 +41,8 @@ enum Command {
     Compare(compare::CompareArgs),
     /// Check a Moving AI scenario against its published lengths, for a point robot unless asked
     Scenario(scenario::ScenarioArgs),
+    /// Say whether a Nav2 parameter file gets the server or the plugin, and which keys have no effect
+    Nav2(nav2::Nav2Args),
     /// Write the inflated costs, 0 to 255, as a grey image
     Costmap {
         /// The PNG file to write
@@ -70,6 +73,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Plan(arguments) => arguments.run(&mut out)?,
         Command::Compare(arguments) => arguments.run(&mut out)?,
         Command::Scenario(arguments) => arguments.run(&mut out)?,
+        Command::Nav2(arguments) => arguments.run(&mut out)?,
         Command::Costmap { out, map } => {
             save_png(render::raw_costs(map.load(Settings::default())?.0.view()), &out).map(|()| ExitCode::SUCCESS)?
         }

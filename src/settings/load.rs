@@ -25,14 +25,12 @@ impl Settings {
 }
 
 fn apply_file(file: &ParameterFile, settings: &mut Settings) -> Result<(), Box<dyn Error>> {
-    // A node may be in any namespace.
-    let section = |node: &str| file.section_names().find(|name| name.ends_with(&format!("/{node}")));
-    let of = |node: &str| file.for_node(&section(node).unwrap_or(node.into()));
+    let section = |node| file.section_for(node);
     if section(NODE).is_none() && section(SERVER_NODE).or(section(COSTMAP_NODE)).is_some() {
-        *settings = first_planner(Nav2Config::read(&nav2::join_sections(of(SERVER_NODE), of(COSTMAP_NODE)))?);
+        *settings = first_planner(Nav2Config::read(&nav2::sections_of(file))?);
         return Ok(());
     }
-    let parameters = of(NODE);
+    let parameters = file.in_any_namespace(NODE);
     if parameters.is_empty() {
         return Err(format!("there are no parameters for `{NODE}` or `{SERVER_NODE}`").into());
     }

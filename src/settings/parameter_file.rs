@@ -69,6 +69,16 @@ impl ParameterFile {
         self.sections.iter().map(|section| format!("/{}", section.pattern.join("/")))
     }
 
+    /// The first section that names a node, in any namespace.
+    pub fn section_for(&self, node: &str) -> Option<String> {
+        self.section_names().find(|name| name.ends_with(&format!("/{node}")))
+    }
+
+    /// The parameters for a node in the namespace of that section.
+    pub fn in_any_namespace(&self, node: &str) -> BTreeMap<String, Value> {
+        self.for_node(&self.section_for(node).unwrap_or(node.into()))
+    }
+
     /// The parameters for the node with this full name, nested keys joined by dots. Later sections win.
     pub fn for_node(&self, full_name: &str) -> BTreeMap<String, Value> {
         let name: Vec<_> = parts(full_name).collect();

@@ -110,3 +110,65 @@ fn the_command_line_plans_for_the_robot_of_a_nav2_file() {
     let statuses = ["robot_radius: 0.2, rolling_window: true", "robot_radius: 3", "robot_radius: wide"].map(status);
     assert_eq!(statuses, [Some(0), Some(1), Some(2)]);
 }
+
+fn decide(server: &str, costmap: &str, wanted: Option<Host>) -> Decision {
+    Decision::new(&sections_of(&ParameterFile::read(file(server, costmap).path()).unwrap()), wanted)
+}
+
+#[test]
+fn a_file_gets_the_server_if_that_can_honour_it_and_else_the_plugin() {
+    let (server, plugin) = (Some(Host::Server), Some(Host::Plugin));
+    let car = "GridBased: {plugin: nav2_smac_planner/SmacPlannerLattice}";
+    let map_last = "plugins: [obstacle_layer, static_layer, inflation_layer]";
+    let placeholders = "filters: [k], k: {plugin: nav2_costmap_2d/KeepoutFilter, enabled: KEEPOUT_ZONE_ENABLED,
+        filter_info_topic: <robot_namespace>/info}";
+    for (planners, costmap, wanted, host, word) in [
+        ("", "", None, server, "whole file"),
+        ("", placeholders, None, server, "whole file"),
+        ("", "", plugin, plugin, "asked"),
+        ("", "rolling_window: true", None, plugin, "rolling_window"),
+        ("", "rolling_window: true", server, None, "rolling_window"),
+        ("", "footprint_padding: -0.01", None, plugin, "footprint_padding"),
+        ("", "rolling_window: true, keepout_file: zones.yaml", None, None, "keepout_file"),
+        ("", map_last, None, plugin, "order"),
+        ("", map_last, server, server, "asked"),
+        ("", &format!("{map_last}, use_maximum: true"), None, server, "whole file"),
+        ("", "plugins: [static_layer, inflation_layer, obstacle_layer], use_maximum: true", None, plugin, "order"),
+        ("GridBased: {tolerance: -1}", "", None, None, "GridBased.tolerance"),
+        (car, "", None, None, "car-like"),
+        (car, "", plugin, None, "car-like"),
+    ] {
+        let decision = decide(planners, costmap, wanted);
+        assert!(decision.host == host && decision.reason.contains(word), "{planners}{costmap}: {decision:?}");
+    }
+}
+
+#[test]
+fn the_plugin_takes_the_place_and_the_defaults_of_only_the_planners_that_it_can_replace() {
+    let decision = decide(
+        "planner_plugins: [Grid, Car], Car: {plugin: nav2_smac_planner/SmacPlannerHybrid, reverse_penalty: 0},
+         Grid: {plugin: nav2_smac_planner/SmacPlanner2D, tolerance: 0.3, max_iterations: 9}",
+        "resolution: 0.1",
+        None,
+    );
+    let overrides: Vec<_> = decision.overrides.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    let expected =
+        ["Grid.cost_travel_multiplier=1.0", "Grid.max_planning_time=2.0", "Grid.plugin=astar_planner::AStarPlanner"];
+    assert_eq!(overrides, expected);
+    assert_eq!(decision.ignored, ["Grid.max_iterations"]);
+    assert!(decision.reason.ends_with("Car keeps its planner"), "{}", decision.reason);
+}
+
+#[test]
+fn the_command_line_prints_the_choice() {
+    let run = |server, costmap| {
+        let file = file(server, costmap);
+        let output = Command::new(env!("CARGO_BIN_EXE_astar")).arg("nav2").arg(file.path()).output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
+    };
+    let printed = "server: it can honour the whole file\nno effect: global_costmap.resolution\n";
+    assert_eq!(run("", "resolution: 0.1"), (0, printed.into()));
+    let printed = "plugin: the server cannot honour this: global_costmap.rolling_window must be false\n";
+    assert_eq!(run("", "rolling_window: true"), (0, printed.into()));
+    assert_eq!([run("GridBased: {plugin: mine/Coverage}", "").0, run("[", "").0], [1, 2]);
+}

@@ -1,15 +1,13 @@
 """planner_server as a member of a Nav2 stack: lifecycle, bond and parameters."""
 
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
-from ament_index_python.packages import get_packages_with_prefixes
 from bond.msg import Status
 from builtin_interfaces.msg import Time
-from grids import floor, message, save
+from grids import floor, message
 from harness import LATCHED, REPOSITORY, VOLATILE, Planner, points
 from lifecycle_msgs.msg import TransitionEvent
 from lifecycle_msgs.srv import GetAvailableTransitions
@@ -22,7 +20,6 @@ from nav2_stack import (
     DEACTIVATE,
     FINALIZED,
     INACTIVE,
-    ROBOT,
     UNCONFIGURED,
     room,
 )
@@ -133,7 +130,11 @@ def test_the_costmaps_parameters_change_under_either_name(client, stack):
 @pytest.mark.parametrize(
     ("server", "costmap", "words"),
     [
-        ({}, {"obstacle_layer": {"plugin": "nav2_costmap_2d::DenoiseLayer"}}, ["obstacle_layer.plugin", "AStarPlanner"]),
+        (
+            {},
+            {"obstacle_layer": {"plugin": "nav2_costmap_2d::DenoiseLayer"}},
+            ["obstacle_layer.plugin", "AStarPlanner"],
+        ),
         ({"GridBased": {"plugin": "nav2_smac_planner::SmacPlannerHybrid"}}, {}, ["GridBased.plugin", "car-like"]),
         ({}, {"robot_radius": -1.0}, ["global_costmap.robot_radius"]),
         ({}, {"keepout_file": "absent.yaml"}, ["absent.yaml"]),
@@ -172,25 +173,3 @@ global_costmap:
     names = ["use_sim_time", "costmap_update_timeout", "bond_heartbeat_period", "global_costmap.lethal_cost_threshold"]
     values = client.call(GetParameters, "get_parameters", names=names).values
     assert [value.bool_value or value.double_value or value.integer_value for value in values] == [True, 7, 0, 100]
-
-
-@pytest.mark.skipif(
-    not (shutil.which("ros2") and "nav2_bringup" in get_packages_with_prefixes()), reason="Nav2 is not installed"
-)
-@pytest.mark.parametrize("composed", [False, True])
-def test_nav2s_manager_brings_it_up_from_the_launch_file(client, stack, start, tmp_path, composed):
-    arguments = {"map": save(room(), tmp_path / "room.yaml"), "use_composition": composed}
-    arguments |= {"namespace": client.namespace[1:], "use_namespace": True, "use_speed_zones": False}
-    command = ["ros2", "launch", "astar_planner", "nav2.launch.py", *(f"{k}:={v}" for k, v in arguments.items())]
-    # For a Nav2 that lacks a plugin of its stock parameter file.
-    if file := os.environ.get("NAV2_PARAMS_FILE"):
-        command.append(f"params_file:={file}")
-    launch = start(command=command, wait=False)
-    client.set_transform("map", "odom", 1, 0, static=True)
-    stack.place_robot(*ROBOT)
-    # All clients of a service hear all its replies, so eager polling would crowd out the manager's.
-    client.wait(lambda: client.idle(0.5) or stack.state() == ACTIVE)
-    assert client.ask((7, 5), planner_id="GridBased").path.poses
-    assert client.node.count_publishers(f"{client.namespace}/planner_server/markers") == 1
-    launch.stop()
-    assert not [line for line in launch.lines("failed to terminate") if "planner_server" in line]

@@ -20,7 +20,9 @@ def toggle(client, name, on):
 def test_the_speed_limit_follows_the_robot(client, stack, kind, base, multiplier, limit):
     stack.bring_up(costmap=SPEED, robot=(0.5, 0.5))
     limits = client.listen(SpeedLimit, "speed_limit", VOLATILE)
-    client.send("info", CostmapFilterInfo(type=kind, filter_mask_topic="mask", base=base, multiplier=multiplier), LATCHED)
+    client.send(
+        "info", CostmapFilterInfo(type=kind, filter_mask_topic="mask", base=base, multiplier=multiplier), LATCHED
+    )
     client.send("mask", message(np.array([[0, 40, -1]]), resolution=1.0), LATCHED)
     first = client.next(limits, lambda: stack.place_robot(1.5, 0.5))
     assert (first.speed_limit, first.percentage, first.header.frame_id) == (limit, kind == 1, "map")

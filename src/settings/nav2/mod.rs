@@ -1,5 +1,6 @@
 //! The `planner_server` and `global_costmap` sections of a Nav2 parameter file.
 
+mod decision;
 mod filters;
 mod layers;
 mod planners;
@@ -8,12 +9,13 @@ mod sensors;
 
 use std::collections::BTreeMap;
 
+pub use decision::{Decision, Host};
 pub use filters::{Filter, FilterKind};
 pub use layers::{LayerConfig, StaticLayer};
 use reader::{AMOUNTS, Reader};
 pub use sensors::{DataType, MAX_VOXELS, SensorLayer, SensorSource, Voxels};
 
-use super::{Descriptor, Inflation, Planning, Robot, Settings, SettingsError, Value};
+use super::{Descriptor, Inflation, ParameterFile, Planning, Robot, Settings, SettingsError, Value};
 
 /// The server's node, relative to the robot's namespace.
 pub const SERVER_NODE: &str = "planner_server";
@@ -78,6 +80,11 @@ pub struct Nav2Config {
 pub fn join_sections(server: BTreeMap<String, Value>, costmap: BTreeMap<String, Value>) -> BTreeMap<String, Value> {
     let costmap = costmap.into_iter().map(|(key, value)| (format!("{COSTMAP}{key}"), value));
     costmap.chain(server).collect()
+}
+
+/// The same from a file, in whichever namespace it has the nodes.
+pub fn sections_of(file: &ParameterFile) -> BTreeMap<String, Value> {
+    join_sections(file.in_any_namespace(SERVER_NODE), file.in_any_namespace(COSTMAP_NODE))
 }
 
 impl Nav2Config {
