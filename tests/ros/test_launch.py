@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 from ament_index_python.packages import get_package_prefix, get_package_share_path, get_packages_with_prefixes
-from grids import message, save
+from grids import floor, is_drivable, message, save
 from harness import LATCHED, REPOSITORY
+from nav2_msgs.msg import CostmapFilterInfo
 from nav2_stack import ACTIVATE, ACTIVE, CONFIGURE, INACTIVE, ROBOT, room
 from nav_msgs.msg import OccupancyGrid
 
@@ -143,3 +144,19 @@ def test_the_plugin_takes_its_place_without_a_namespace_and_after_a_section_for_
     file.write_text("/**:\n  ros__parameters: {use_sim_time: false}\n" + stock_file().read_text())
     process = launch(file, planner="plugin", namespace=None, use_namespace=False, use_composition=False)
     assert "astar_planner::AStarPlanner" in client.wait(lambda: process.lines("Created global planner plugin"))[0]
+
+
+def test_the_plugin_keeps_the_body_out_of_nav2s_zones_unless_only_the_centre_fits(client, stack, launch, tmp_path):
+    zones = {"plugin": "nav2_costmap_2d::KeepoutFilter", "filter_info_topic": f"{client.namespace}/info"}
+    process = launch(changed_stock_file(tmp_path, costmap={"filters": ["zones"], "zones": zones}), planner="plugin")
+    wait_for_the_manager(client, stack, process)
+    client.send("info", CostmapFilterInfo(filter_mask_topic=f"{client.namespace}/mask", multiplier=1.0), LATCHED)
+    for door, body_fits in [(14, True), (3, False)]:
+        cells = floor(200)
+        cells[:, 80] = 100
+        cells[40 : 40 + door, 80] = 0
+        client.send("mask", message(cells), LATCHED)
+        client.wait(lambda door=door: stack.cost(4.02, 2.32) == 254 * (door < 7) and stack.cost(4.02, 5) == 254)
+        assert is_drivable(client.ask((7, 5), planner_id="GridBased").path, message(cells)) == body_fits
+        client.idle(0.2)
+        assert bool(process.lines("only the robot's centre stays out")) != body_fits
