@@ -33,6 +33,8 @@
     allow_sideways: false                   # an omnidirectional robot with a footprint may slide
     reversing: to_leave                     # or never, or anywhere; for a car or a robot with a footprint
     reverse_penalty: 2.0                    # how many times dearer a metre backwards is
+    keep_side: none                         # or right, or left: the side of corridors to keep to
+    zones_file: ""                          # a YAML file of keepout, avoid and one-way zones
     route_switch_margin: 0.05               # a replan changes route only for one this much cheaper
     smooth: true                            # false gives the centres of the route's cells
     use_final_approach_orientation: false   # the last pose faces along the path, not as the goal does

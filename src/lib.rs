@@ -50,8 +50,8 @@ pub use planner::{
 pub use render::Picture;
 pub use search::Trace;
 pub use settings::{
-    Algorithm, Connectivity, Footprint, Heuristic, Inflation, Planning, Reversing, Robot, Settings, SettingsError,
-    Value,
+    Algorithm, Connectivity, Footprint, Heuristic, Inflation, Planning, Reversing, Robot, Rule, Settings,
+    SettingsError, Side, Value, Zone, Zones,
 };
 
 /// What this package's own nodes, plugin, tests and benchmarks use. It may change in any release.

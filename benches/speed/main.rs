@@ -10,6 +10,7 @@ mod maps;
 mod peer;
 mod plans;
 mod tight;
+mod traffic;
 
 /// Parts of the names of the tables and rows to run.
 struct Filter(Vec<String>);
@@ -35,6 +36,7 @@ fn main() {
         ("body", body::table),
         ("tight", tight::table),
         ("cars", cars::table),
+        ("traffic", traffic::table),
         ("hard", hard_cases::table),
     ] {
         if filter.0.first().is_none_or(|wanted| name.contains(wanted)) {

@@ -38,7 +38,7 @@ impl CompareArgs {
         )?;
         let mut results = Vec::new();
         for &algorithm in Algorithm::ALL {
-            let (name, planner) = (algorithm.name(), Planner::new(&Planning { algorithm, ..settings }));
+            let (name, planner) = (algorithm.name(), Planner::new(&Planning { algorithm, ..settings.clone() }));
             // A first run takes the page faults, which should not be timed.
             drop(planner.plan(&costmap, &request));
             let attempt = planner.plan(&costmap, &request);

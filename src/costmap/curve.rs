@@ -4,7 +4,7 @@ use super::{FREE, INSCRIBED, LETHAL, MAX_GRADED};
 use crate::settings::{Inflation, Robot};
 
 /// The cost of a cell by the distance between its centre and a wall's.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CostCurve {
     resolution: f64,
     inscribed_radius: f64,

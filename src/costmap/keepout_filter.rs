@@ -5,6 +5,11 @@ use std::sync::Arc;
 use super::{Costmap, INSCRIBED, LETHAL, UNKNOWN};
 use crate::map::{Cell, Geometry, GridPoint, OccupancyGrid, Point, Vector, Window};
 
+/// The cost that a mask's value from 0 to 100 stands for.
+pub(super) fn mask_cost(value: u32) -> u8 {
+    ((value.min(100) * u32::from(LETHAL) + 50) / 100) as u8
+}
+
 /// A mask in the map's frame, of any resolution and origin. Its values 0 to 100 are costs from free to lethal.
 #[derive(Clone, Debug)]
 pub struct KeepoutFilter {
@@ -21,7 +26,7 @@ impl KeepoutFilter {
 
     fn cost(&self, cell: Cell) -> Option<u8> {
         let value = u32::try_from(self.mask.data()[self.mask.geometry().index(cell)]).ok()?;
-        Some(((value.min(100) * u32::from(LETHAL) + 50) / 100) as u8)
+        Some(mask_cost(value))
     }
 
     /// The cells of `window` that a finer mask forbids any part of. Its thin lines can pass between their centres.

@@ -14,6 +14,8 @@ pub(super) struct Layers {
     pub obstacles: BTreeMap<usize, Obstacles>,
     /// Unlike all else here, these apply after inflation.
     pub filters: Vec<KeepoutFilter>,
+    /// The values from 1 to 99 of `keepout_file`, if it has any.
+    pub graded: Option<KeepoutFilter>,
     lethal_threshold: u8,
     unknown_cost: u8,
     /// The map's cells that lie in a keepout zone.
@@ -23,7 +25,15 @@ pub(super) struct Layers {
 impl Layers {
     pub fn new(map: OccupancyGrid) -> Self {
         let (obstacles, filters) = Default::default();
-        Self { map, obstacles, filters, lethal_threshold: 0, unknown_cost: UNKNOWN, keepout: CellSet::default() }
+        Self {
+            map,
+            obstacles,
+            filters,
+            graded: None,
+            lethal_threshold: 0,
+            unknown_cost: UNKNOWN,
+            keepout: CellSet::default(),
+        }
     }
 
     /// Unconfigured layers on another map. As in Nav2, sensed obstacles go when the geometry changes.
@@ -36,12 +46,20 @@ impl Layers {
         self.lethal_threshold = settings.lethal_cost_threshold as u8;
         self.unknown_cost = if settings.track_unknown_space { UNKNOWN } else { FREE };
         self.keepout = keepout_mask.map(|mask| self.cells_under(mask)).unwrap_or_default();
+        let is_graded = |value: &i8| (1..OccupancyGrid::OCCUPIED).contains(value);
+        self.graded = keepout_mask.filter(|mask| mask.data().iter().any(is_graded)).and_then(|mask| {
+            let values = mask.data().iter().map(|value| if is_graded(value) { *value } else { OccupancyGrid::UNKNOWN });
+            Some(KeepoutFilter {
+                mask: OccupancyGrid::new(*mask.geometry(), values.collect()).ok()?.into(),
+                ceiling: LETHAL,
+            })
+        });
     }
 
     /// The map's cells that the mask's occupied cells cover, whatever the mask's resolution and origin.
     fn cells_under(&self, mask: &OccupancyGrid) -> CellSet {
         let (ours, theirs) = (self.map.geometry(), mask.geometry());
-        let forbidden = |cell| mask.data()[theirs.index(cell)] >= self.lethal_threshold as i8;
+        let forbidden = |cell| mask.data()[theirs.index(cell)] >= OccupancyGrid::OCCUPIED;
         let mut zones = CellSet::new(ours.window());
         for cell in ours.window().cells().filter(|&cell| theirs.cell_at(ours.centre(cell)).is_some_and(forbidden)) {
             zones.insert(cell);

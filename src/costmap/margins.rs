@@ -51,7 +51,7 @@ impl CostView<'_> {
         }
     }
 
-    fn margin_curve(&self) -> CostCurve {
+    pub(super) fn margin_curve(&self) -> CostCurve {
         let blocking_only = || Inflation { inflation_radius: 0.0, ..Inflation::default() };
         self.curve.copied().unwrap_or_else(|| CostCurve::new(self.robot, &blocking_only(), self.geometry.resolution()))
     }

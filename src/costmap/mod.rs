@@ -8,10 +8,14 @@ mod flat;
 mod inflation;
 mod keepout_filter;
 mod layers;
+mod layout;
 mod margins;
 mod obstacles;
 mod scan;
 mod view;
+mod zoned;
+
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use curve::CostCurve;
 use fearless_simd::Level;
@@ -21,9 +25,11 @@ use inflation::InflationTable;
 pub use inflation::MAX_REACH;
 pub use keepout_filter::KeepoutFilter;
 use layers::Layers;
+pub use layout::Layout;
 pub use obstacles::{Difference, Observation};
 pub use scan::{Echo, HeightLimit, Scan, Sensor, Sighting};
 pub use view::{CostView, Costs, Terrain};
+pub(crate) use zoned::Zoned;
 
 use crate::map::{Geometry, MapError, OccupancyGrid, Window};
 use crate::settings::{Inflation, Robot, SettingsError};
@@ -74,6 +80,8 @@ fn keepout_mask(settings: &Inflation) -> Result<Option<OccupancyGrid>, CostmapEr
     file.map(OccupancyGrid::load).transpose().map_err(CostmapError::Keepout)
 }
 
+static REVISIONS: AtomicU64 = AtomicU64::new(0);
+
 /// A map with its costs, inflated for one robot and always up to date.
 #[derive(Clone, Debug)]
 pub struct Costmap {
@@ -84,6 +92,8 @@ pub struct Costmap {
     table: InflationTable,
     costs: Vec<u8>,
     flat: FlatSquares,
+    /// No other costs in this process have the same.
+    revision: u64,
 }
 
 impl Costmap {
@@ -135,6 +145,7 @@ impl Costmap {
             inflation: inflation.clone(),
             keepout_mask: mask,
             flat: FlatSquares::default(),
+            revision: 0,
             layers,
         };
         costmap.inflate_all();
@@ -181,9 +192,10 @@ impl Costmap {
         if changed.is_empty() {
             return changed;
         }
+        self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
         let window = changed.grown(self.table.reach).intersection(self.geometry().window());
         self.table.apply(Level::new(), &self.layers, window, &mut self.costs);
-        for filter in &self.layers.filters {
+        for filter in self.layers.filters.iter().chain(&self.layers.graded) {
             filter.apply(self.layers.map.geometry(), window, &mut self.costs);
         }
         self.flat.update(self.layers.map.geometry(), &self.costs, window);
@@ -211,6 +223,7 @@ impl Costs for Costmap {
             source: Some(self),
             flat: Some(flat),
             curve: Some(&table.curve),
+            zones: None,
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Costs as the planner reads them.
 
 use super::flat::{self, FlatSquares, SquareCost};
-use super::{CostCurve, Costmap, LETHAL, UNKNOWN};
+use super::{CostCurve, Costmap, LETHAL, Layout, UNKNOWN};
 use crate::map::{Cell, Geometry, GridPoint, Window};
-use crate::settings::Robot;
+use crate::settings::{Robot, Rule};
 
 /// Borrowed row-major costs in Nav2's values, our costmap's or anyone else's, with the robot that they are for.
 #[derive(Clone, Copy)]
@@ -15,6 +15,7 @@ pub struct CostView<'a> {
     pub(super) source: Option<&'a Costmap>,
     pub(super) curve: Option<&'a CostCurve>,
     pub(super) flat: Option<&'a FlatSquares>,
+    pub(super) zones: Option<&'a Layout>,
 }
 
 /// Whatever holds costs: a costmap, a view, or a reference or an `Arc` to either.
@@ -56,7 +57,7 @@ impl<'a> CostView<'a> {
     #[track_caller]
     pub fn new(geometry: &'a Geometry, costs: &'a [u8], robot: &'a Robot) -> Self {
         assert_eq!(costs.len(), geometry.window().area(), "one cost for each cell");
-        Self { geometry, costs, robot, source: None, curve: None, flat: None }
+        Self { geometry, costs, robot, source: None, curve: None, flat: None, zones: None }
     }
 
     /// The grid's size and place.
@@ -95,7 +96,22 @@ impl<'a> CostView<'a> {
 
     /// Whether any cell may cost more than that.
     pub(crate) fn may_have_zones(&self) -> bool {
+        self.source.is_none_or(|source| !source.layers.filters.is_empty() || source.layers.graded.is_some())
+            || self
+                .zones
+                .is_some_and(|layout| layout.zones.all().iter().any(|zone| matches!(zone.rule, Rule::Avoid(_))))
+    }
+
+    /// Whether any lethal cell may lack its inflation.
+    pub(crate) fn may_lack_margins(&self) -> bool {
         self.source.is_none_or(|source| !source.layers.filters.is_empty())
+    }
+
+    /// The zones of `zones_file`, if these costs are under any.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn zones(&self) -> Option<&'a Layout> {
+        self.zones
     }
 
     pub(crate) fn inflates_unknown(&self) -> bool {
@@ -121,6 +137,9 @@ impl<'a> CostView<'a> {
     /// The cost of one of the search's squares.
     #[inline]
     pub(crate) fn common_cost(&self, column: i32, row: i32) -> SquareCost {
+        if self.zones.is_some_and(|zones| zones.is_barred(column, row)) {
+            return SquareCost::MIXED;
+        }
         self.flat
             .map_or_else(|| flat::common_cost(self.geometry, self.costs, column, row), |known| known.get(column, row))
     }
@@ -148,6 +167,9 @@ impl<'a> CostView<'a> {
 
     /// What is in a cell; a wall off the map.
     pub fn terrain(&self, cell: Cell) -> Terrain {
+        if self.zones.is_some_and(|zones| zones.rule_at(cell) == Some(Rule::Keepout)) {
+            return Terrain::Keepout;
+        }
         match (self.source.filter(|_| self.geometry.contains(cell)), self.cost(cell)) {
             (Some(source), _) => source.layers.terrain(cell),
             (None, LETHAL) => Terrain::Wall,

@@ -9,6 +9,7 @@ pub use rectangles::cover;
 use crate::costmap::Costs;
 use crate::map::{self, Geometry, GridPoint, Point, Pose, Vector, Window};
 use crate::planner::{Attempt, Plan};
+use crate::settings::Zone;
 
 /// A rectangle takes 176 bytes in a message, so these stay under 1 MB.
 const MAX_RECTANGLES: usize = 5000;
@@ -16,6 +17,8 @@ const MAX_RECTANGLES: usize = 5000;
 const MAX_EDGES: usize = 600;
 /// And for the steps that it drives backwards.
 const MAX_STEPS: usize = 200;
+/// Only a site with zones pays for these.
+const MAX_ZONE_EDGES: usize = 8000;
 /// In metres.
 const STROKE_WIDTH: f64 = 0.02;
 const CIRCLE_SEGMENTS: u32 = 24;
@@ -32,6 +35,7 @@ const GREEN: Colour = [0.0, 0.7, 0.2, 1.0];
 const MAGENTA: Colour = [0.9, 0.0, 0.9, 1.0];
 const BLUE: Colour = [0.1, 0.3, 0.9, 1.0];
 const ORANGE: Colour = [1.0, 0.5, 0.0, 1.0];
+const TEAL: Colour = [0.0, 0.5, 0.5, 1.0];
 const BLACK: Colour = [0.0, 0.0, 0.0, 1.0];
 
 /// One thing to draw. It replaces the last marker with the same namespace and id.
@@ -91,6 +95,7 @@ impl Scene {
         let every = outlines.iter().map(Vec::len).sum::<usize>().div_ceil(MAX_EDGES).max(1);
         let outlines: Vec<_> = outlines.iter().step_by(every).collect();
         let steps = steps.clone().step_by(steps.count().div_ceil(MAX_STEPS).max(1));
+        let zones = attempt.iter().flat_map(|attempt| attempt.zones()).flat_map(Zone::strokes);
         let nowhere = Pose::default();
         let marker = |namespace, id, elevation, colour, pose: Option<Pose>, figure| {
             // A viewer works in single precision, and reports what overflows that as an error.
@@ -128,6 +133,7 @@ impl Scene {
                 strokes(outlines.iter().flat_map(|corners| map::edges(corners)), STROKE_WIDTH),
             ),
             marker("status", 3, 0.06, ORANGE, Some(nowhere), strokes(steps, 4.0 * STROKE_WIDTH)),
+            marker("zones", 0, 0.03, TEAL, Some(nowhere), strokes(zones.take(MAX_ZONE_EDGES), 4.0 * STROKE_WIDTH)),
         ]
     }
 }

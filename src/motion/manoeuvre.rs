@@ -180,8 +180,7 @@ impl<'a> Rounds<'a> {
     fn search(&mut self, searches: &mut Searches) -> Result<(Ending, Stall), Stuck> {
         let (mut model, anywhere) = (self.task.model, self.task.reversing == Reversing::Anywhere);
         let real = model.body.costs;
-        let costs =
-            if self.blocked.is_empty() { real } else { CostView::new(real.geometry(), &self.blocked, real.robot()) };
+        let costs = if self.blocked.is_empty() { real } else { real.with_costs(&self.blocked) };
         let starts = match self.lead_in.last() {
             Some(&exit) => roots(&[(exit, 0.0)], anywhere),
             None => roots(self.task.starts, anywhere || model.backs_out),
@@ -241,7 +240,8 @@ impl<'a> Rounds<'a> {
             return Err(Stuck::AtGoal(goals[0].0));
         }
         let slack = if self.entry == Entry::Impossible { 0 } else { self.slack as u32 };
-        let route = search.search_around(costs, &Query { steps: *steps, sources, goal: start }, slack, model.limits);
+        let route =
+            search.search_around(costs, &Query { steps: steps.reversed(), sources, goal: start }, slack, model.limits);
         route.map_err(|reason| if reason == NoRoute::Disconnected { Stuck::Disconnected } else { reason.into() })
     }
 

@@ -7,7 +7,7 @@ use super::drive::Drive;
 use super::track::{self, Gear, Track};
 use crate::collision::{Body, Frame, Sweep};
 use crate::map::GridPoint;
-use crate::path::{CostSurface, SAME_POINT};
+use crate::path::{CostSurface, SAME_POINT, is_lawful};
 use crate::search::Limits;
 
 /// The room beyond the padding, in metres, below which motion costs extra. Below the second, a controller's errors matter.
@@ -117,7 +117,8 @@ impl Model<'_> {
         let effort = self.effort(sweep.length(), sweep.turn, gear);
         let weight = self.weight(&sweep.from).midpoint(self.weight(&sweep.to));
         let cost = effort * if gear == Gear::Spin { weight.sqrt() } else { weight };
-        if cost > budget || !self.origin_may_follow(sweep) {
+        let [from, to] = if is_retraced { [sweep.to, sweep.from] } else { [sweep.from, sweep.to] };
+        if cost > budget || !self.origin_may_follow(sweep) || !is_lawful(body.costs, from.position, to.position) {
             return None;
         }
         let price = match body.room(sweep, body.padding + body.slack, self.ample_room()) {

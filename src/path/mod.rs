@@ -5,18 +5,22 @@
 
 mod corners;
 mod measures;
+mod one_way;
 mod raster;
 mod relax;
 mod resample;
+mod side;
 mod straighten;
 mod surface;
 
 use std::f64::consts::PI;
 
 pub use measures::{MAX_CLEARANCE, backward_stretches, clearance, grid_length, length};
+pub use one_way::{against_the_flow, is_lawful};
 pub(crate) use raster::cell_under;
 pub use raster::cells_along;
 pub use resample::resample;
+pub use side::keep_to;
 pub use surface::{CostSurface, Fits};
 
 use crate::map::{Cell, Geometry, GridPoint, GridPose, Vector};
@@ -91,10 +95,11 @@ fn smooth_where(
     let end = points.len() - 1;
     (points[0], points[end]) = (surface.outside_margin(points[0]), surface.outside_margin(points[end]));
     // Short cuts overshoot the corner that ends them; those from the other end take up the slack.
-    for _ in 0..2 {
+    for is_reversed in [false, true] {
+        let is_clear = |a, b| if is_reversed { is_clear(b, a) } else { is_clear(a, b) };
         points = straighten::straighten(surface, &points, is_clear);
         points.reverse();
-        points = resample(&points, spacing, is_clear);
+        points = resample(&points, spacing, |a, b| is_clear(b, a));
     }
     points = relax::relax(surface, &points, is_clear);
     resample(&corners::round(&points, is_clear), pose_spacing(geometry), is_clear)

@@ -32,7 +32,16 @@ pub fn relax(
     let mut band = Band::default();
     let mut moved = points.clone();
     for reach in ROUNDS {
-        band.assemble(surface, &points, gradient_step, cells(BENDING_LENGTH).powi(2), cells(reach).powi(-2));
+        let (per_step, damping) = (gradient_step.recip(), cells(reach).powi(-2));
+        band.assemble(&points, cells(BENDING_LENGTH).powi(2), |index, normal| {
+            let (point, side) = (points[index], normal * gradient_step);
+            let (right, here, left) =
+                (surface.extra_at(point - side), surface.extra_at(point), surface.extra_at(point + side));
+            let slope = (left - right) / 2.0 * per_step;
+            // The slope is known only within one step, so it also counts as curvature, which keeps moves that short.
+            let curvature = ((left - 2.0 * here + right) * per_step).max(slope.abs()) * per_step;
+            Load { slope, curvature: curvature + damping, tension: 1.0 + here }
+        });
         band.solve();
         for ((moved, point), row) in moved.iter_mut().zip(&points).zip(&band.rows) {
             *moved = point + row.normal * row.force.clamp(-2.0 * gradient_step, 2.0 * gradient_step);
@@ -87,21 +96,33 @@ struct Row {
     force: f64,
 }
 
+/// What acts on one point: how the energy changes to its left, and the pull along the band.
+struct Load {
+    slope: f64,
+    curvature: f64,
+    tension: f64,
+}
+
 #[derive(Default)]
-struct Band {
+pub struct Band {
     rows: Vec<Row>,
 }
 
 impl Band {
-    /// Sets up the forces on the points, and how they change as the points move.
-    fn assemble(
-        &mut self,
-        surface: &CostSurface,
-        points: &[GridPoint],
-        gradient_step: f64,
-        bending: f64,
-        damping: f64,
-    ) {
+    /// How the points move if only springs pull them. Each spring gives the distance to the left at which it is at
+    /// rest, and its strength.
+    pub fn pull(points: &[GridPoint], bending: f64, spring: impl Fn(usize) -> (f64, f64)) -> Vec<Vector> {
+        let mut band = Self::default();
+        band.assemble(points, bending, |index, _| {
+            let (rest, strength) = spring(index);
+            Load { slope: -strength * rest, curvature: strength, tension: 0.0 }
+        });
+        band.solve();
+        band.rows.iter().map(|row| row.normal * row.force).collect()
+    }
+
+    /// Sets up the forces on the points, and how they change as the points move. `load` gets a point's index and normal.
+    fn assemble(&mut self, points: &[GridPoint], bending: f64, load: impl Fn(usize, Vector) -> Load) {
         let rows = &mut self.rows;
         rows.clear();
         rows.resize(points.len(), Row::default());
@@ -111,7 +132,7 @@ impl Band {
             let inverse = length.recip();
             (along * inverse, length, inverse)
         };
-        let (mut behind, per_step) = (segment(0), gradient_step.recip());
+        let mut behind = segment(0);
         for index in 1..points.len() - 1 {
             let ahead = segment(index);
             // Nearly of unit length, except at a sharp corner, where shorter moves do no harm.
@@ -119,13 +140,7 @@ impl Band {
             let normal = Vector::new(-tangent.y, tangent.x);
             let (turn, length) = ((ahead.0 - behind.0).dot(&normal), 0.5 * (behind.1 + ahead.1));
 
-            let (point, side) = (points[index], normal * gradient_step);
-            let (right, here, left) =
-                (surface.extra_at(point - side), surface.extra_at(point), surface.extra_at(point + side));
-            let slope = (left - right) / 2.0 * per_step;
-            // The slope is known only within one step, so it also counts as curvature, which keeps moves that short.
-            let curvature = ((left - 2.0 * here + right) * per_step).max(slope.abs()) * per_step;
-            let tension = 1.0 + here;
+            let Load { slope, curvature, tension } = load(index, normal);
 
             // How the turn here changes as each of three points moves.
             let lever = [behind.2, -behind.2 - ahead.2, ahead.2];
@@ -146,7 +161,7 @@ impl Band {
             let row = &mut rows[index];
             row.normal = normal;
             row.force += tension * turn - slope * length;
-            row.stiffness[0] += (curvature + damping) * length;
+            row.stiffness[0] += curvature * length;
             behind = ahead;
         }
     }

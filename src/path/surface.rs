@@ -1,5 +1,6 @@
 //! The costmap as a continuous surface: what a segment touches, and what it costs.
 
+use super::is_lawful;
 use super::raster::{FRACTION_BITS, cell_under, cells_within, fixed};
 use crate::costmap::{CostView, FREE, INSCRIBED, LETHAL, MAX_GRADED, UNKNOWN};
 use crate::map::{Cell, GridPoint, GridPose, Window};
@@ -89,10 +90,11 @@ impl<'a> CostSurface<'a> {
         self.is_box_clear(a, b, 2.0 * MARGIN) || self.is_clear_by_rows(a, b)
     }
 
-    /// The same, and the body `fits` along it. That is asked only of a segment that passes close by a blocked cell.
+    /// The same, it keeps to one-way zones, and the body `fits` along it. That is asked only of a segment that passes close by a blocked cell.
     #[inline]
     pub fn is_clear(&self, a: GridPoint, b: GridPoint, fits: Fits) -> bool {
-        self.is_box_clear(a, b, TO_CENTRES) || (self.is_passable_along(a, b) && fits(a, b))
+        (self.is_box_clear(a, b, TO_CENTRES) || (self.is_passable_along(a, b) && fits(a, b)))
+            && is_lawful(self.costs, a, b)
     }
 
     /// The quick test, which most segments pass: a bounding box under 8 cells a side with no forbidden cell in it.

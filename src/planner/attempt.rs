@@ -1,6 +1,6 @@
 //! All that one request has found.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::diagnose;
@@ -10,10 +10,10 @@ use super::outcome::{Plan, PlanError};
 use super::request::Request;
 use super::scratch::{LastSearch, Lease};
 use super::shown;
-use crate::costmap::{CostView, Costs};
+use crate::costmap::{CostView, Costs, Zoned};
 use crate::map::{Point, Pose};
 use crate::search::Trace;
-use crate::settings::Planning;
+use crate::settings::{Planning, Zone};
 
 /// A plan or a failure, with the costs that it was made on. The explanation and the cells are worked out on demand.
 ///
@@ -22,6 +22,7 @@ use crate::settings::Planning;
 #[must_use]
 pub struct Attempt<C> {
     pub(super) costs: C,
+    pub(super) zoned: Option<Arc<Zoned>>,
     pub(super) request: Request,
     pub(super) settings: Planning,
     pub(super) result: Result<Plan, PlanError>,
@@ -64,8 +65,8 @@ impl<C: Costs> Attempt<C> {
 
     /// The same, but it gives up once `cancelled` says yes.
     pub fn explain_unless(&self, cancelled: &dyn Fn() -> bool) -> Option<Explanation> {
-        let work_out = || diagnose::explain(self.impasse.as_ref()?, self.costs(), &self.settings, cancelled);
-        self.explanation.get().copied().or_else(|| work_out().map(|why| *self.explanation.get_or_init(|| why)))
+        let work_out = || diagnose::explain(self.impasse.as_ref()?, self.costs.view(), &self.settings, cancelled);
+        self.explanation.get().or_else(|| work_out().map(|why| self.explanation.get_or_init(|| why))).cloned()
     }
 
     /// What was asked.
@@ -73,9 +74,14 @@ impl<C: Costs> Attempt<C> {
         &self.request
     }
 
+    /// The zones that it kept to.
+    pub fn zones(&self) -> &[Zone] {
+        self.settings.zones_file.all()
+    }
+
     /// What it was planned on.
     pub fn costs(&self) -> CostView<'_> {
-        self.costs.view()
+        self.costs.view().under(self.zoned.as_deref())
     }
 
     /// From the request to the finished poses or the failure.
@@ -117,7 +123,7 @@ impl<C: Costs> Attempt<C> {
     /// The same attempt, on a copy of its costs that outlives them.
     #[cfg(feature = "internals")]
     pub fn map_costs<D: Costs>(self, copy: impl FnOnce(C) -> D) -> Attempt<D> {
-        let Self { costs, request, settings, result, planning_time, impasse, explanation, lease } = self;
-        Attempt { costs: copy(costs), request, settings, result, planning_time, impasse, explanation, lease }
+        let Self { costs, zoned, request, settings, result, planning_time, impasse, explanation, lease } = self;
+        Attempt { costs: copy(costs), zoned, request, settings, result, planning_time, impasse, explanation, lease }
     }
 }

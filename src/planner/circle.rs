@@ -5,7 +5,7 @@ use super::escape::Escape;
 use super::leg::{Failed, Leg, check_length, graze_note};
 use super::outcome::{Failure, Note};
 use super::steadiness::{self, OldRoute};
-use super::tolerance;
+use super::{keep_side, tolerance};
 use crate::collision::{Frame, Sweep};
 use crate::map::{Cell, GridPoint, GridPose};
 use crate::path;
@@ -61,7 +61,7 @@ pub(super) fn plan(context: &Context, stops: [GridStop; 2], old: Option<&OldRout
     }
     let way_out = points.len() - 1;
     points.extend(&drive[1..]);
-    let mut poses = path::facing_ahead(&points);
+    let mut poses = keep_side::move_over(context, path::facing_ahead(&points), way_out);
     let last = poses.len() - 1;
     poses[last].yaw = stops[1].yaw.or(stops[0].yaw.filter(|_| last == 0)).unwrap_or(poses[last].yaw);
     // Just after a way out, grazing goes without saying.
@@ -83,7 +83,7 @@ pub(super) fn may_follow(context: &Context, a: GridPoint, b: GridPoint) -> bool 
 }
 
 /// The indices of the poses at or before which the padding touches a wall.
-fn grazes(context: &Context, poses: &[GridPose]) -> Vec<usize> {
+pub(super) fn grazes(context: &Context, poses: &[GridPose]) -> Vec<usize> {
     let (body, spacing) = (&context.body, path::pose_spacing(context.costs.geometry()).max(1.5));
     if body.reach() == 0.0 {
         return Vec::new();

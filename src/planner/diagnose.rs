@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::blame;
 use super::context::Context;
 use super::explain::Explanation;
 use super::leg::{Failed, Impasse};
@@ -17,6 +18,7 @@ use crate::settings::{Planning, Reversing};
 /// A gap narrower than this, in metres, is a flaw in a drawn wall rather than a way that some robot might take.
 const CRACK: f64 = 0.075;
 
+/// The costs are without the zones of `zones_file`.
 pub(super) fn explain(
     impasse: &Impasse,
     costs: CostView,
@@ -25,7 +27,14 @@ pub(super) fn explain(
 ) -> Option<Explanation> {
     let scratch = RefCell::default();
     let context = Context::new(costs, settings, &scratch, cancelled).ok()?;
-    Diagnosis { impasse, context: &context }.run().ok()?
+    let diagnosis = Diagnosis { impasse, context: &context };
+    if settings.zones_file.all().is_empty() {
+        return diagnosis.run().ok()?;
+    }
+    match diagnosis.retry(costs, settings).ok()? {
+        Ok(path) => blame::zone(&context, impasse.stops, &path),
+        Err(impasse) => Diagnosis { impasse: &*impasse?, context: &context }.run().ok()?,
+    }
 }
 
 struct Diagnosis<'a> {

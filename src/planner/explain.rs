@@ -4,10 +4,10 @@ use std::fmt;
 
 use super::outcome::Place;
 use crate::map::{Point, Pose};
-use crate::settings::Reversing;
+use crate::settings::{Reversing, Rule};
 
 /// Why no path joins two places.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Explanation {
     /// A smaller robot would get through.
@@ -27,6 +27,17 @@ pub enum Explanation {
         keepout: bool,
         /// Where it would first have to.
         at: Point,
+    },
+    /// The robot would get through without the zones of `zones_file`.
+    Zone {
+        /// The name of one that is in the way.
+        name: String,
+        /// Its rule.
+        rule: Rule,
+        /// Where the robot would first break that.
+        at: Point,
+        /// Whether it would get through without this zone alone.
+        is_alone: bool,
     },
     /// The robot would get through if unknown space were not inflated like a wall.
     InflatedUnknown {
@@ -75,6 +86,7 @@ impl Explanation {
             Self::TooNarrow { at, .. }
             | Self::Enclosed { at, .. }
             | Self::Forbidden { at, .. }
+            | Self::Zone { at, .. }
             | Self::InflatedUnknown { at } => Some(*at),
             _ => self.pose().map(|pose| pose.position),
         }
@@ -108,6 +120,14 @@ impl fmt::Display for Explanation {
                     _ => "a keepout zone and unknown space are in the way, and allow_unknown is false",
                 };
                 write!(f, "only {rule}; the robot is stopped at {at}")
+            }
+            Self::Zone { ref name, rule, at, is_alone } => {
+                let kind = if rule == Rule::Keepout { "keepout" } else { "one-way" };
+                if is_alone {
+                    write!(f, "only the {kind} zone `{name}` is in the way, at {at}")
+                } else {
+                    write!(f, "only zones are in the way, first the {kind} zone `{name}` at {at}")
+                }
             }
             Self::InflatedUnknown { at } => {
                 write!(

@@ -1,6 +1,6 @@
 //! Taking the corner out of a path at each waypoint, with a curve that still passes through it.
 
-use super::circle::may_follow;
+use super::circle::{grazes, may_follow};
 use super::context::{Context, GridStop};
 use crate::collision::Frame;
 use crate::map::{GridPose, Vector, turn_between};
@@ -69,7 +69,7 @@ fn curve_through(
         curve.extend(&track::sample(&biarc(through, to)?, spacing)[1..]);
         *curve.last_mut()? = after[last];
         let corner = context.surface.cost_along(&before[first..]) + context.surface.cost_along(&after[..=last]);
-        let is_good = has_room(context, &curve) && context.surface.cost_along(&curve) <= DEAREST * corner;
+        let is_good = cramped(context, &curve).is_empty() && context.surface.cost_along(&curve) <= DEAREST * corner;
         is_good.then(|| (before.len() - 1 - first, curve, last))
     })
 }
@@ -78,16 +78,18 @@ fn biarc(from: Frame, to: Frame) -> Option<Track> {
     Some(track::along(from, &Span::new(&from, &to, false).biarc()?, 1.0, to))
 }
 
-fn has_room(context: &Context, curve: &[GridPose]) -> bool {
-    let (body, is_round) = (&context.body, !context.body.has_heading);
-    let margin = body.padding + if is_round { 0.0 } else { ROOM_IN_BENDS / context.costs.geometry().resolution() };
-    let is_clear = |pair: &[GridPose]| {
-        let (a, b) = (pair[0].position, pair[1].position);
-        if is_round {
-            context.surface.is_clear(a, b, &|a, b| may_follow(context, a, b))
+/// The indices of the poses of a new curve that the robot has no room to get to, or may not.
+pub(super) fn cramped(context: &Context, curve: &[GridPose]) -> Vec<usize> {
+    let (body, costs) = (&context.body, context.costs);
+    let margin = body.padding + if body.has_heading { ROOM_IN_BENDS / costs.geometry().resolution() } else { 0.0 };
+    let is_blocked = |&index: &usize| {
+        let (a, b) = (curve[index - 1].position, curve[index].position);
+        if body.has_heading {
+            body.crosses_wall(a, b) || !path::is_lawful(costs, a, b)
         } else {
-            !body.crosses_wall(a, b)
+            !context.surface.is_clear(a, b, &|a, b| may_follow(context, a, b))
         }
     };
-    curve.windows(2).all(is_clear) && (body.reach() == 0.0 || body.contacts(curve, margin).next().is_none())
+    let contacts = if body.has_heading { body.contacts(curve, margin).collect() } else { grazes(context, curve) };
+    (1..curve.len()).filter(is_blocked).chain(contacts).collect()
 }

@@ -2,13 +2,16 @@
 
 mod approach;
 mod attempt;
+mod blame;
 mod circle;
 mod context;
 mod diagnose;
 mod escape;
 mod explain;
 mod flow;
+mod keep_side;
 mod leg;
+mod margins;
 mod memory;
 mod nav2_codes;
 mod onward;
@@ -28,7 +31,6 @@ mod tour;
 mod validity;
 mod vehicle;
 mod widest;
-mod zones;
 
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -44,15 +46,18 @@ pub use outcome::{Failure, Note, Obstruction, Place, Plan, PlanError};
 pub use request::{Request, Stop};
 use scratch::{Lease, Scratch};
 
-use crate::costmap::Costs;
+use crate::costmap::{CostView, Costs, Zoned};
 use crate::map::Pose;
 use crate::settings::Planning;
+use crate::sync::lock;
 
 /// Plans paths for whichever robot the costs are for. Keep one: each request reuses the memory of the last.
 #[derive(Debug, Default)]
 pub struct Planner {
     settings: Planning,
     spare: Arc<Mutex<Scratch>>,
+    /// The last costs with the zones laid over them.
+    zoned: Arc<Mutex<Option<Arc<Zoned>>>>,
 }
 
 /// What a caller may add to a request.
@@ -73,7 +78,7 @@ impl Planner {
     /// A planner with other settings, which shares this one's working memory.
     #[must_use]
     pub fn with_settings(&self, settings: &Planning) -> Self {
-        Self { settings: settings.clone(), spare: Arc::clone(&self.spare) }
+        Self { settings: settings.clone(), spare: Arc::clone(&self.spare), zoned: Arc::clone(&self.zoned) }
     }
 
     /// Plans a path. The same request on the same costs always gives the same one.
@@ -85,22 +90,36 @@ impl Planner {
     pub fn plan_with<C: Costs>(&self, costs: C, request: &Request, options: PlanOptions) -> Attempt<C> {
         let (began, settings, mut lease) = (Instant::now(), self.settings.clone(), Lease::new(&self.spare));
         let scratch = RefCell::new(std::mem::take(&mut lease.scratch));
-        let context = Context::new(costs.view(), &settings, &scratch, options.cancelled.unwrap_or(&|| false));
-        let planned = context.map_err(Failed::from).and_then(|context| zones::plan(&context, request, options.memory));
+        let zoned = self.zoned(costs.view());
+        let context = Context::new(
+            costs.view().under(zoned.as_deref()),
+            &settings,
+            &scratch,
+            options.cancelled.unwrap_or(&|| false),
+        );
+        let planned =
+            context.map_err(Failed::from).and_then(|context| margins::plan(&context, request, options.memory));
         lease.scratch = scratch.into_inner();
         let (result, impasse) = match planned {
             Ok(plan) => (Ok(plan), None),
             Err(Failed(error, impasse)) => (Err(error), impasse),
         };
         let (request, explanation, planning_time) = (request.clone(), OnceLock::new(), began.elapsed());
-        Attempt { costs, request, settings, result, planning_time, impasse, explanation, lease }
+        Attempt { costs, zoned, request, settings, result, planning_time, impasse, explanation, lease }
     }
 
-    /// The indices of the poses that are off the map or hit a wall, or that cannot be reached from the pose before.
+    /// The indices of the poses that are off the map or hit a wall, or that cannot be reached, lawfully, from the pose before.
     ///
     /// A round robot must also keep out of blocked cells, of which unknown ones are none, as in Nav2. A path may begin
     /// in a wall if it leads out as an escape does: soon, and without going deeper.
     pub fn invalid_poses(&self, costs: impl Costs, poses: &[Pose]) -> Vec<usize> {
-        validity::invalid_poses(costs.view(), poses, &self.settings)
+        validity::invalid_poses(costs.view().under(self.zoned(costs.view()).as_deref()), poses, &self.settings)
+    }
+
+    fn zoned(&self, costs: CostView) -> Option<Arc<Zoned>> {
+        let last = lock(&self.zoned).take();
+        let zoned = Zoned::over(costs, &self.settings.zones_file, last);
+        lock(&self.zoned).clone_from(&zoned);
+        zoned
     }
 }

@@ -108,6 +108,8 @@ fn resume(vehicle: &Vehicle, old: &OldPath) -> Option<Kept> {
                 .then_some((way, first_free))
         })?;
 
+    path::against_the_flow(costs, &rest).iter().all(|&index| index < first_free).then_some(())?;
+
     let first_own = poses.len() - own;
     let ahead = &poses[first_own..];
     let is_dearer =

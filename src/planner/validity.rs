@@ -9,7 +9,7 @@ use crate::collision::{Body, Sweep};
 use crate::costmap::{CostView, INSCRIBED, LETHAL};
 use crate::map::{Cell, GridPose, Pose};
 use crate::motion::LONGEST_ESCAPE;
-use crate::path::cells_along;
+use crate::path::{against_the_flow, cells_along};
 use crate::settings::Planning;
 
 pub(super) fn invalid_poses(costs: CostView, poses: &[Pose], settings: &Planning) -> Vec<usize> {
@@ -21,11 +21,12 @@ pub(super) fn invalid_poses(costs: CostView, poses: &[Pose], settings: &Planning
     for run in poses.chunk_by(|a, b| is_on_map(a) == is_on_map(b)) {
         if is_on_map(&run[0]) {
             let run: Vec<_> = run.iter().map(|&pose| geometry.pose_to_grid(pose)).collect();
-            let (hits, way_out) = if has_heading {
+            let (mut hits, way_out) = if has_heading {
                 (polygon_hits(&context.body, &run), polygon_way_out(&context.body, &run))
             } else {
                 (circle_hits(&context, &run), circle_way_out(&context, &run))
             };
+            hits.extend(against_the_flow(costs, &run));
             let excused = way_out.filter(|_| first == 0).unwrap_or(0);
             invalid.extend(hits.into_iter().filter(|&index| index >= excused).map(|index| first + index));
         } else {

@@ -6,7 +6,7 @@ use super::approach::Approach;
 use super::context::{Context, GridStop, no_route};
 use super::leg::{Failed, Impasse, Leg, check_length, graze_note};
 use super::outcome::{Failure, Note, Obstruction};
-use super::{onward, run_ups};
+use super::{keep_side, onward, run_ups};
 use crate::collision::{Frame, Sweep};
 use crate::map::{Cell, GridPoint, GridPose, Point, turn_between};
 use crate::motion::track::{self, Gear};
@@ -74,7 +74,8 @@ pub(super) struct Vehicle<'a> {
 
 /// A leg from scratch.
 pub(super) fn plan(vehicle: &Vehicle) -> Result<Leg, Failed> {
-    let (leg, settings) = (vehicle.cheapest()?, vehicle.context.settings);
+    let (mut leg, settings) = (vehicle.cheapest()?, vehicle.context.settings);
+    leg.poses = keep_side::move_over(vehicle.context, leg.poses, 0);
     // Whoever lets the robot reverse anywhere has a controller that obeys headings.
     let is_for_pursuit = settings.smooth
         && settings.minimum_turning_radius == 0.0
@@ -172,6 +173,7 @@ impl Vehicle<'_> {
         });
         let poses: Vec<_> = first.into_iter().chain(along).chain(last).collect();
         let is_good = !(reversing_may_pay && context.settings.reversing == Reversing::Anywhere)
+            && path::against_the_flow(context.costs, &poses).is_empty()
             && body.contacts(&poses, margin).next().is_none()
             && (body.holds_origin
                 || !poses.windows(2).any(|pair| body.crosses_wall(pair[0].position, pair[1].position)));

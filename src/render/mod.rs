@@ -14,6 +14,7 @@ use crate::costmap::{CostView, Costs, UNKNOWN};
 use crate::map::{Cell, Point, Pose, Window};
 use crate::planner::{Attempt, Plan};
 use crate::search::Trace;
+use crate::settings::{Rule, Zone};
 
 const WHITE: Colour = [255, 255, 255];
 const WALL: Colour = [0, 0, 0];
@@ -26,6 +27,7 @@ const PATH: Colour = [230, 0, 0];
 const BACKWARDS: Colour = [255, 140, 0];
 const ENDS: Colour = [0, 170, 50];
 const BODY: Colour = [20, 70, 220];
+const ZONES: Colour = [0, 130, 130];
 const TIGHT: Colour = [235, 0, 200];
 
 const PICTURE_SIDE: u32 = 1200;
@@ -65,6 +67,7 @@ pub struct Picture<'a> {
     trace: Trace,
     path: &'a [Pose],
     backwards: Vec<&'a [Pose]>,
+    zones: &'a [Zone],
     stops: Vec<Point>,
     outlines: Vec<Vec<Point>>,
     tightest: Option<Point>,
@@ -80,6 +83,7 @@ impl<'a> Picture<'a> {
             trace: attempt.trace(1.0),
             path: attempt.result().map_or(&[], |plan| &plan.poses),
             backwards: attempt.result().map(Plan::backward_stretches).unwrap_or_default(),
+            zones: attempt.zones(),
             stops: attempt.request().places().map(|(_, stop)| stop.position).collect(),
             tightest: attempt.explain().and_then(|why| why.point()),
             outlines: attempt.outlines(),
@@ -118,6 +122,9 @@ impl<'a> Picture<'a> {
         let mut canvas = Canvas::new(width, map_height + footer.height);
         viewport.draw(&mut canvas, costs, under_way.unwrap_or(&self.trace));
         let pixel = |point: Point| viewport.pixel(geometry.to_grid(point));
+        for (from, to) in self.zones.iter().flat_map(Zone::strokes) {
+            canvas.line([pixel(from), pixel(to)], 2.0, ZONES);
+        }
         for outline in self.outlines.iter().filter(|_| under_way.is_none()) {
             canvas.line(outline.iter().chain(outline.first()).map(|&corner| pixel(corner)), 1.3, BODY);
         }
@@ -152,7 +159,8 @@ impl<'a> Picture<'a> {
             ("open", OPEN, true),
             ("obstacle", WALL, true),
             ("inflated", INFLATED, true),
-            ("keepout", KEEPOUT, costs.has_keepout()),
+            ("keepout", KEEPOUT, costs.has_keepout() || self.zones.iter().any(|zone| zone.rule == Rule::Keepout)),
+            ("zone", ZONES, !self.zones.is_empty()),
             ("unknown", UNEXPLORED, has_unknown),
         ];
         entries.into_iter().filter(|entry| entry.2).map(|(name, colour, _)| (name, colour)).collect()

@@ -1,7 +1,7 @@
 //! What a step between two cells costs.
 
 use crate::costmap::{CostView, MAX_GRADED, UNKNOWN};
-use crate::map::Cell;
+use crate::map::{Cell, set_bits};
 use crate::settings::{Connectivity, Planning};
 
 /// The cost of no route at all. Three of these add up without overflow.
@@ -47,6 +47,8 @@ pub struct StepCosts {
     /// The highest cost of a known cell that is passable.
     pub(super) ceiling: u8,
     connectivity: Connectivity,
+    /// Whether the search runs against the robot's way, which matters in one-way zones.
+    is_reversed: bool,
 }
 
 impl StepCosts {
@@ -60,6 +62,7 @@ impl StepCosts {
             unknown: if settings.allow_unknown { MAX_GRADED } else { UNKNOWN },
             ceiling: MAX_GRADED,
             connectivity: settings.connectivity,
+            is_reversed: false,
         }
     }
 
@@ -67,6 +70,18 @@ impl StepCosts {
     #[must_use]
     pub fn up_to(self, ceiling: u8) -> Self {
         Self { ceiling: ceiling.min(MAX_GRADED), ..self }
+    }
+
+    /// The same for a search from the other end.
+    #[must_use]
+    pub const fn reversed(self) -> Self {
+        Self { is_reversed: !self.is_reversed, ..self }
+    }
+
+    /// By cell, a bit for each of [`Cell::STEPS`] that a one-way zone bars.
+    #[inline]
+    pub(super) fn bars<'a>(&self, costs: CostView<'a>) -> Option<&'a [u8]> {
+        costs.zones().map(|zones| zones.bars(self.is_reversed))
     }
 
     /// The offsets of the cells that one step can reach.
@@ -90,7 +105,7 @@ impl StepCosts {
         self.graded(cost).is_some()
     }
 
-    /// The cost of the step from a cell in one of the [directions](Self::directions), unless it is blocked or cuts a corner.
+    /// The cost of the step from a cell in one of the [directions](Self::directions), unless it is blocked, is barred or cuts a corner.
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "the searches' innermost call")]
     pub fn step(&self, costs: CostView, from: Cell, (dx, dy): (i32, i32)) -> Option<u32> {
@@ -100,7 +115,11 @@ impl StepCosts {
         } else {
             graded((dx, 0)).and(graded((0, dy))).and(Some(self.diagonal))?
         };
-        Some(half.at(graded((0, 0))?) + half.at(graded((dx, dy))?))
+        let cost = half.at(graded((0, 0))?) + half.at(graded((dx, dy))?);
+        let is_barred = |bars: &[u8]| {
+            set_bits(u64::from(bars[costs.geometry().index(from)])).any(|bit| Cell::STEPS[bit] == (dx, dy))
+        };
+        (!self.bars(costs).is_some_and(is_barred)).then_some(cost)
     }
 
     /// The cost of following neighbouring cells, unless a step is not allowed.

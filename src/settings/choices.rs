@@ -105,3 +105,15 @@ choices! {
         Anywhere = "anywhere",
     }
 }
+
+choices! {
+    /// The side of a corridor that a robot keeps to.
+    Side {
+        /// The middle.
+        None = "none",
+        /// As seen in the direction of travel.
+        Right = "right",
+        /// The other.
+        Left = "left",
+    }
+}

@@ -58,10 +58,11 @@ pub(super) fn parse<T: Field>(
     value: &Value,
 ) -> Result<T, SettingsError> {
     let in_range = |range: &RangeInclusive<f64>| f64::from_value(value).is_some_and(|number| range.contains(&number));
-    T::from_value(value).filter(|_| range.as_ref().is_none_or(in_range)).ok_or_else(|| {
+    let parsed = T::from_value(value).filter(|_| range.as_ref().is_none_or(in_range)).ok_or_else(|| {
         let limits = range.map(|range| format!(" from {} to {}", range.start(), range.end()));
         SettingsError::Invalid { name, expected: T::expected() + &limits.unwrap_or_default(), value: value.clone() }
-    })
+    });
+    parsed?.loaded()
 }
 
 /// A type that a setting can have.
@@ -70,6 +71,11 @@ pub(super) trait Field: Sized {
     fn expected() -> String;
     fn from_value(value: &Value) -> Option<Self>;
     fn to_value(&self) -> Value;
+
+    /// Reads any file that the value names.
+    fn loaded(self) -> Result<Self, SettingsError> {
+        Ok(self)
+    }
 }
 
 impl Field for f64 {

@@ -21,7 +21,7 @@ impl Footprint {
         let plane: Vec<GridPoint> = corners.iter().map(|corner| [corner.x, corner.y].into()).collect();
         let is_sized =
             (3..=MAX_CORNERS).contains(&plane.len()) && plane.iter().all(|at| at.coords.norm() <= MAX_EXTENT);
-        let (centre, radius) = (is_sized && !crosses_itself(&plane)).then(|| largest_circle(&plane))?;
+        let (centre, radius) = (is_sized && !crosses_itself(&plane)).then(|| largest_circle(&plane, 0.01))?;
         Some(Self { corners, incircle: (Point::new(centre.x, centre.y), radius) })
     }
 
@@ -36,16 +36,27 @@ impl Footprint {
     }
 }
 
-fn crosses_itself(polygon: &[GridPoint]) -> bool {
+/// From a list of pairs, or from its text.
+pub(super) fn corners_in(value: &Value) -> Option<Vec<Point>> {
+    let corner = |corner: &Value| match corner.items() {
+        [x, y] => Some(Point::new(f64::from_value(x)?, f64::from_value(y)?)),
+        _ => None,
+    };
+    let list =
+        yaml::parse(&value.to_string()).ok().filter(|list| matches!(list, Value::List(_)) || *list == "".into())?;
+    list.items().iter().map(corner).collect()
+}
+
+pub(super) fn crosses_itself(polygon: &[GridPoint]) -> bool {
     let straddles = |(a, b): (GridPoint, GridPoint), (c, d): (GridPoint, GridPoint)| {
         (b - a).perp(&(c - a)) * (b - a).perp(&(d - a)) < 0.0
     };
     edges(polygon).any(|one| edges(polygon).any(|other| straddles(one, other) && straddles(other, one)))
 }
 
-/// The best point of a coarse grid, and then of ever finer ones round it.
-fn largest_circle(polygon: &[GridPoint]) -> (GridPoint, f64) {
-    let merit = |point: &GridPoint| -signed_distance(polygon, *point) - 0.01 * point.coords.norm();
+/// The best point of a coarse grid, and then of ever finer ones round it. A `pull` towards the origin breaks ties.
+pub(super) fn largest_circle(polygon: &[GridPoint], pull: f64) -> (GridPoint, f64) {
+    let merit = |point: &GridPoint| -signed_distance(polygon, *point) - pull * point.coords.norm();
     let (low, high) = bounds(polygon.iter().copied());
     let (mut best, mut step) = (low.lerp(&high, 0.5), (high - low) / 12.0);
     for round in 0..14 {
@@ -70,13 +81,7 @@ impl Field for Option<Footprint> {
     }
 
     fn from_value(value: &Value) -> Option<Self> {
-        let corner = |corner: &Value| match corner.items() {
-            [x, y] => Some(Point::new(f64::from_value(x)?, f64::from_value(y)?)),
-            _ => None,
-        };
-        let list =
-            yaml::parse(&value.to_string()).ok().filter(|list| matches!(list, Value::List(_)) || *list == "".into())?;
-        let corners: Vec<_> = list.items().iter().map(corner).collect::<Option<_>>()?;
+        let corners = corners_in(value)?;
         if corners.is_empty() { Some(None) } else { Footprint::new(corners).map(Some) }
     }
 

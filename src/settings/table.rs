@@ -1,8 +1,9 @@
 //! The one table of settings. ROS parameters, command-line flags and parameter files all come from it.
 
-use super::choices::{Algorithm, Connectivity, Heuristic, Reversing};
+use super::choices::{Algorithm, Connectivity, Heuristic, Reversing, Side};
 use super::field::{Descriptor, Field, SettingsError, parse};
 use super::footprint::Footprint;
+use super::zones::Zones;
 use crate::value::Value;
 
 macro_rules! settings {
@@ -99,7 +100,7 @@ settings! {
         inflate_unknown: bool = false;
         /// Whether unknown cells are inflated as walls are.
         inflate_around_unknown: bool = false;
-        /// A map YAML file whose occupied cells the robot's body stays out of; empty for none.
+        /// A map YAML file whose occupied cells the robot's body stays out of, and whose graded ones cost extra; empty for none.
         keepout_file: String = String::new();
     }
     /// How paths are found on those costs.
@@ -118,6 +119,10 @@ settings! {
         reversing: Reversing = Reversing::ToLeave;
         /// How many times dearer a metre backwards is.
         reverse_penalty: f64 = 2.0, in 1.0..=100.0;
+        /// The side of corridors to keep to, where there is room for two: none, right or left.
+        keep_side: Side = Side::None;
+        /// A YAML file of keepout, avoid and one-way zones; empty for none.
+        zones_file: Zones = Zones::default();
         /// How much cheaper, as a fraction, another route must be before a replan leaves the present one.
         route_switch_margin: f64 = 0.05, in 0.0..=1.0;
         /// Whether to smooth the path; false gives the centres of the route's cells.

@@ -211,10 +211,10 @@ fn obstructed_trip(rng: &mut Rng) -> (World, Request) {
 }
 
 /// The world in which an explanation's cause is lifted, and the request that must then succeed.
-fn lifted(world: &World, request: &Request, why: Explanation) -> (World, Request) {
+fn lifted(world: &World, request: &Request, why: &Explanation) -> (World, Request) {
     let (mut settings, mut map, mut request) = (world.settings.clone(), world.costmap.map().clone(), request.clone());
     let (geometry, outline) = (*map.geometry(), settings.robot.outline());
-    match why {
+    match *why {
         Explanation::Forbidden { .. } => settings.planning.allow_unknown = true,
         Explanation::InflatedUnknown { .. } => settings.inflation.inflate_around_unknown = false,
         Explanation::NeedsReversing { reversing, .. } => settings.planning.reversing = reversing,
@@ -266,7 +266,7 @@ fn lifting_the_cause_that_an_explanation_names_gives_a_path() {
                 };
                 assert!(!crate::plain::flood(geometry, start, is_floor)[geometry.index(goal)] || !is_floor(goal));
             } else {
-                let (world, request) = lifted(&world, request, why);
+                let (world, request) = lifted(&world, request, &why);
                 world.ask(&request).unwrap_or_else(|error| panic!("{why}, but without that {error}"));
             }
             kinds.borrow_mut().insert(std::mem::discriminant(&why));

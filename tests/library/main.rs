@@ -39,4 +39,5 @@ mod polylines;
 mod search;
 mod settings;
 mod support;
+mod traffic;
 mod under_way;

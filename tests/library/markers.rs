@@ -9,7 +9,7 @@ fn blank_text_and_empty_sets_delete_their_markers() {
     let geometry = Geometry::new(10, 10, 0.1, Pose::new(0.0, 0.0, 0.0)).ok();
     let scene = Scene { status: " \n\t".into(), goal: Some(Pose::new(1e300, 0.0, 0.0)), ..Scene::default() };
     let markers = scene.markers(geometry.as_ref(), NO_ATTEMPT, 1.0);
-    assert_eq!(markers.iter().map(|marker| &marker.figure).collect::<Vec<_>>(), [&Figure::Nothing; 8]);
+    assert_eq!(markers.iter().map(|marker| &marker.figure).collect::<Vec<_>>(), [&Figure::Nothing; 9]);
 }
 
 #[test]

@@ -2,10 +2,11 @@
 
 use fearless_simd::{Simd, prelude::*, u8x64, u32x16};
 
-use super::store::SIDE;
+use super::one_way::Bars;
+use super::store::{SIDE, Tile};
 use super::uniform::lanes;
-use crate::costmap::{MAX_GRADED, UNKNOWN};
-use crate::map::Cell;
+use crate::costmap::{CostView, MAX_GRADED, UNKNOWN};
+use crate::map::{Cell, set_bits};
 use crate::search::steps::SLOPE_BITS;
 use crate::search::{StepCosts, UNREACHED};
 
@@ -16,11 +17,11 @@ pub type Lines<S> = [u32x16<S>; SIDE];
 
 /// What crossing from one line to the next costs, by lane.
 #[derive(Clone, Copy)]
-struct LineSteps<S: Simd> {
-    straight: u32x16<S>,
+pub struct LineSteps<S: Simd> {
+    pub straight: u32x16<S>,
     /// The shares of a diagonal step that the lower and the upper line pay. Either is blocked where
     /// its lane is blocked on any of the two lines, so that no step cuts a corner.
-    diagonal: [u32x16<S>; 2],
+    pub diagonal: [u32x16<S>; 2],
 }
 
 /// Room to settle tiles in.
@@ -29,6 +30,7 @@ pub struct Workspace<S: Simd> {
     pub lines: [Lines<S>; 2],
     /// After each line. The last is always blocked, since it leads off the tile.
     gaps: [[LineSteps<S>; SIDE]; 2],
+    bars: Option<Bars<S>>,
 }
 
 impl<S: Simd> Workspace<S> {
@@ -38,6 +40,7 @@ impl<S: Simd> Workspace<S> {
         Self {
             lines: [[unreached; SIDE]; 2],
             gaps: [[LineSteps { straight: unreached, diagonal: [unreached; 2] }; SIDE]; 2],
+            bars: None,
         }
     }
 
@@ -69,6 +72,9 @@ impl<S: Simd> Workspace<S> {
     /// Spreads the seeds until no step lowers any cost, or until the `wanted` cell (column, row, cost) has its cost.
     #[inline(always)]
     pub fn spread(&mut self, simd: S, mut axis: usize, wanted: Option<(usize, usize, u32)>) {
+        if let Some(bars) = &self.bars {
+            return bars.spread(simd, &mut self.lines, &self.gaps, axis);
+        }
         for pass in 0.. {
             if !sweep(simd, &mut self.lines[axis], &self.gaps[axis]) && pass > 0 {
                 return;
@@ -109,7 +115,12 @@ impl<S: Simd> Workspace<S> {
             };
             ways |= u32::from((next_x < SIDE) & (self.cost(next_x, next_y) + step == self.cost(x, y))) << direction;
         }
-        ways
+        let Some(bars) = &self.bars else { return ways };
+        set_bits(u64::from(ways)).fold(ways, |ways, way| {
+            let (dx, dy) = Cell::STEPS[way];
+            let is_barred = bars.bars(x.wrapping_add_signed(dx as isize), y.wrapping_add_signed(dy as isize), way ^ 2);
+            ways & !(u32::from(is_barred) << way)
+        })
     }
 
     /// The settled costs along the four edges.
@@ -120,7 +131,11 @@ impl<S: Simd> Workspace<S> {
 
     /// Works out what the steps in a tile cost, from its cells' own costs.
     #[inline(always)]
-    pub fn weigh(&mut self, simd: S, steps: &StepCosts, mut quarters: [u8x64<S>; 4]) {
+    pub fn weigh(&mut self, simd: S, steps: &StepCosts, costs: CostView, tile: Tile) {
+        if costs.zones().is_some() {
+            self.bars = Bars::read(simd, costs, steps, tile);
+        }
+        let mut quarters = tile.read(simd, costs);
         for costs in &mut quarters {
             let known = costs.simd_gt(steps.ceiling).select(u8x64::splat(simd, UNKNOWN), *costs);
             *costs = costs.simd_eq(UNKNOWN).select(u8x64::splat(simd, steps.unknown), known);
@@ -203,7 +218,7 @@ fn relax<S: Simd>(
 
 /// Transposes 16 x 16 elements by four perfect shuffles. Left to the compiler, this becomes scatters.
 #[inline(always)]
-fn transpose<S: Simd, V: SimdBase<S>, const N: usize>(vectors: [V; N]) -> [V; N] {
+pub fn transpose<S: Simd, V: SimdBase<S>, const N: usize>(vectors: [V; N]) -> [V; N] {
     shuffle(shuffle(shuffle(shuffle(vectors))))
 }
 

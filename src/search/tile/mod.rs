@@ -8,6 +8,7 @@
 mod dive;
 mod field;
 mod graded;
+mod one_way;
 mod queue;
 mod route;
 mod store;
@@ -103,8 +104,11 @@ impl TileSearch {
         let mut probing = false;
         for turn in 0.. {
             if turn == PROBE_DELAY {
-                let reverse =
-                    Query { steps: query.steps, sources: vec![query.goal.into()], goal: query.sources[0].cell };
+                let reverse = Query {
+                    steps: query.steps.reversed(),
+                    sources: vec![query.goal.into()],
+                    goal: query.sources[0].cell,
+                };
                 self.probe.begin(costs.geometry(), reverse);
                 probing = true;
             }

@@ -79,7 +79,7 @@ impl Wave {
             } else {
                 // The first sweep leads away from an edge that has improved.
                 let axis = usize::from(improved.trailing_zeros() >= 2);
-                workspace.weigh(simd, &query.steps, tile.read(simd, costs));
+                workspace.weigh(simd, &query.steps, costs, tile);
                 workspace.seed(simd, axis, &stored, sources_in(query, tile, holds_end));
                 workspace.spread(simd, axis, None);
                 if tile == goal_tile {
@@ -135,7 +135,7 @@ impl Wave {
         }
         let wanted = wanted.map(|wanted| placed(tile, wanted));
         let axis = usize::from(wanted.is_some_and(|(x, ..)| x == 0 || x == SIDE - 1));
-        workspace.weigh(simd, &query.steps, tile.read(simd, costs));
+        workspace.weigh(simd, &query.steps, costs, tile);
         workspace.seed(simd, axis, &edges, sources_in(query, tile, holds_end));
         workspace.spread(simd, axis, wanted);
     }

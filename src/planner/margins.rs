@@ -12,7 +12,7 @@ use super::tour;
 /// Inflating the zones takes a copy of the costs, so it is done only if the path without that comes near one.
 pub(super) fn plan(context: &Context, request: &Request, mut memory: Option<&mut RouteMemory>) -> Result<Plan, Failed> {
     let costs = context.costs;
-    if context.body.has_heading || !costs.may_have_zones() {
+    if context.body.has_heading || !costs.may_lack_margins() {
         return tour::plan(context, request, memory);
     }
     let entry = |plan: &Plan| costs.first_in_margin(&plan.poses.iter().map(|pose| pose.position).collect::<Vec<_>>());
