@@ -38,6 +38,7 @@
     route_switch_margin: 0.05               # a replan changes route only for one this much cheaper
     smooth: true                            # false gives the centres of the route's cells
     use_final_approach_orientation: false   # the last pose faces along the path, not as the goal does
+    use_waypoint_orientations: false        # waypoints are passed at their own headings
     max_planning_time: 5.0                  # seconds
 
     # The search.

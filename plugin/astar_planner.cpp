@@ -33,12 +33,18 @@ class AStarPlanner : public GlobalPlanner {
     const auto apply = [planner = planner_, prefix](const std::vector<rclcpp::Parameter>& parameters) {
       return apply_settings(*planner, prefix, parameters);
     };
-    if (const auto result = apply(declare_settings(*node, prefix)); !result.successful) {
+    bridge::Section section;
+    try {
+      section = read_section(*node, name);
+    } catch (const rust::Error& error) {
+      throw nav2_core::PlannerException(error.what());
+    }
+    if (const auto result = apply(declare_settings(*node, prefix, section)); !result.successful) {
       throw nav2_core::PlannerException(result.reason);
     }
     on_parameters_ = node->add_on_set_parameters_callback(apply);
-    if (const auto keys = unused_keys(*node, prefix); !keys.empty()) {
-      RCLCPP_INFO(logger_, "These keys have no effect on this planner: %s", keys.c_str());
+    if (!section.unused.empty()) {
+      RCLCPP_INFO(logger_, "These keys have no effect on this planner: %s", section.unused.c_str());
     }
     const auto points = from_message(costmap->getRobotFootprint());
     auto warning = planner_->controller_warning(node->get_namespace(), {points.data(), points.size()}, padding());
@@ -73,7 +79,7 @@ class AStarPlanner : public GlobalPlanner {
             const bridge::Cancellation& cancellation) override {
     const bool watched = markers_->get_subscription_count() > 0;
     bridge::Request request{from_message(start.pose), {}, from_message(goal.pose), watched};
-    for (const auto& point : via) request.via.push_back({point.pose.position.x, point.pose.position.y});
+    for (const auto& waypoint : via) request.via.push_back(from_message(waypoint.pose));
 
     const auto answer = plan_on_costmap(request, cancellation);
     if (answer.outcome != bridge::Outcome::Planned) fail(answer.outcome, std::string(planner_->explain(cancellation)));

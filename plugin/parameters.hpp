@@ -29,30 +29,32 @@ inline std::string to_text(const rclcpp::Parameter& parameter) {
   return text.str();
 }
 
+/// What the user's file says in the section of the planner with this name.
+inline bridge::Section read_section(rclcpp_lifecycle::LifecycleNode& node, const std::string& name) {
+  std::vector<bridge::Assignment> given;
+  for (const auto& [key, value] : node.get_node_parameters_interface()->get_parameter_overrides()) {
+    if (key.rfind(name + ".", 0) != 0 || key == name + ".plugin") continue;
+    given.push_back({rust::String::lossy(key), rust::String::lossy(to_text(rclcpp::Parameter(key, value)))});
+  }
+  return bridge::read_section(name, {given.data(), given.size()});
+}
+
 /// Declares the settings, and returns their values.
-inline std::vector<rclcpp::Parameter> declare_settings(rclcpp_lifecycle::LifecycleNode& node,
-                                                       const std::string& prefix) {
+inline std::vector<rclcpp::Parameter> declare_settings(rclcpp_lifecycle::LifecycleNode& node, const std::string& prefix,
+                                                       const bridge::Section& section) {
   std::vector<rclcpp::Parameter> values;
-  for (const auto& parameter : bridge::parameters()) {
+  for (const auto& parameter : section.parameters) {
     const std::string name = prefix + std::string(parameter.name);
     rcl_interfaces::msg::ParameterDescriptor descriptor;
     descriptor.description = std::string(parameter.description);
     descriptor.additional_constraints = std::string(parameter.constraints);
     // The planner checks the type itself, and takes 1 for 1.0.
     descriptor.dynamic_typing = true;
-    if (!node.has_parameter(name)) node.declare_parameter(name, default_value(parameter), descriptor);
+    // The default is what the file gave, as the planner takes it.
+    if (!node.has_parameter(name)) node.declare_parameter(name, default_value(parameter), descriptor, true);
     values.push_back(node.get_parameter(name));
   }
   return values;
-}
-
-/// The keys in the user's section that nothing has declared, such as those of the planner that was there before.
-inline std::string unused_keys(rclcpp_lifecycle::LifecycleNode& node, const std::string& prefix) {
-  std::string keys;
-  for (const auto& [name, value] : node.get_node_parameters_interface()->get_parameter_overrides()) {
-    if (name.rfind(prefix, 0) == 0 && !node.has_parameter(name)) keys += (keys.empty() ? "" : ", ") + name;
-  }
-  return keys;
 }
 
 /// Applies those of the parameters that are settings: all of them, or none.

@@ -25,6 +25,11 @@ impl Value {
         if let Self::List(items) = self { items } else { &[] }
     }
 
+    /// A map's first value for a key.
+    pub(crate) fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().iter().find(|entry| entry.0 == key).map(|entry| &entry.1)
+    }
+
     /// The entries of a map, or none.
     pub(crate) fn entries(&self) -> &[(String, Self)] {
         if let Self::Map(entries) = self { entries } else { &[] }

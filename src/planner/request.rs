@@ -2,6 +2,7 @@
 
 use super::outcome::{Failure, Place, PlanError};
 use crate::map::{Geometry, Point, Pose};
+use crate::settings::Planning;
 
 /// The most waypoints that one request may have.
 pub const MAX_WAYPOINTS: usize = 10_000;
@@ -54,6 +55,14 @@ impl Request {
     /// A request with no waypoints.
     pub fn new(start: impl Into<Stop>, goal: impl Into<Stop>) -> Self {
         Self { start: start.into(), via: Vec::new(), goal: goal.into() }
+    }
+
+    /// For a request from ROS, where every pose has a heading whether it is meant or not.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_waypoint_headings(mut self, settings: &Planning) -> Self {
+        self.via.iter_mut().for_each(|stop| stop.yaw = stop.yaw.filter(|_| settings.use_waypoint_orientations));
+        self
     }
 
     /// The start, the waypoints and the goal, in order.

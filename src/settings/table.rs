@@ -129,6 +129,8 @@ settings! {
         smooth: bool = true;
         /// Whether the last pose faces along the path instead of as the goal does.
         use_final_approach_orientation: bool = false;
+        /// Whether waypoints that come from ROS keep their headings; false passes them facing any way.
+        use_waypoint_orientations: bool = false;
         /// Seconds after which planning gives up.
         max_planning_time: f64 = 5.0, in 0.0..=3600.0;
         /// The search: astar, or a cell-by-cell one: classic, dijkstra, bfs, greedy or local.

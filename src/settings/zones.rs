@@ -91,20 +91,16 @@ fn read(document: &Value) -> Result<Vec<Zone>, String> {
         return Err(format!("{} zones are more than the limit of {MAX_ZONES}", list.items().len()));
     }
     let named = |(index, zone): (usize, &Value)| {
-        let name = get(zone, "name").map_or_else(|| format!("number {}", index + 1), Value::to_string);
+        let name = zone.get("name").map_or_else(|| format!("number {}", index + 1), Value::to_string);
         let (rule, polygon) = read_zone(zone).map_err(|cause| format!("zone `{name}`: {cause}"))?;
         Ok(Zone { name, rule, polygon })
     };
     list.items().iter().enumerate().map(named).collect()
 }
 
-fn get<'a>(zone: &'a Value, key: &str) -> Option<&'a Value> {
-    zone.entries().iter().find(|entry| entry.0 == key).map(|entry| &entry.1)
-}
-
 fn read_zone(zone: &Value) -> Result<(Rule, Vec<Point>), String> {
-    let number = |key| get(zone, key).and_then(f64::from_value);
-    let kind = get(zone, "kind").map(|kind| kind.to_string().to_lowercase().replace(['_', '-', ' '], ""));
+    let number = |key| zone.get(key).and_then(f64::from_value);
+    let kind = zone.get("kind").map(|kind| kind.to_string().to_lowercase().replace(['_', '-', ' '], ""));
     let (rule, own_key) = match kind.as_deref() {
         Some("keepout") => (Ok(Rule::Keepout), "kind"),
         Some("avoid") => {
@@ -128,7 +124,7 @@ fn read_zone(zone: &Value) -> Result<(Rule, Vec<Point>), String> {
     let is_sized = |corners: &Vec<Point>| {
         (3..=MAX_CORNERS).contains(&corners.len()) && corners.iter().all(|at| at.x.hypot(at.y) <= MAX_EXTENT)
     };
-    let polygon = get(zone, "polygon").and_then(corners_in).filter(is_sized);
+    let polygon = zone.get("polygon").and_then(corners_in).filter(is_sized);
     let polygon =
         polygon.ok_or(format!("it needs a `polygon` of 3 to {MAX_CORNERS} corners in metres, as [[x, y], ...]"))?;
     let plane: Vec<_> = polygon.iter().map(|&corner| GridPoint::from(corner - polygon[0])).collect();

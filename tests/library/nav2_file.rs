@@ -61,7 +61,11 @@ fn what_cannot_be_honoured_is_named_by_its_key() {
     let looks_ahead = "filters: [slow], slow: {plugin: nav2_costmap_2d/SpeedFilter, filter_info_topic: a, enable_path_lookahead: true}";
     let binary = "filters: [slow], slow: {plugin: 'nav2_costmap_2d::BinaryFilter'}";
     for (server, costmap, key) in [
-        ("GridBased: {plugin: 'nav2_smac_planner::SmacPlannerHybrid'}", "", "GridBased.plugin is nav2_smac"),
+        (
+            "GridBased: {plugin: nav2_smac_planner/SmacPlannerLattice, lattice_filepath: /no.json}",
+            "",
+            "GridBased.lattice_filepath /no.json",
+        ),
         ("GridBased: {plugin: 'mine::Coverage'}", "", "GridBased.plugin is mine::Coverage"),
         ("costmap_update_timeout: .nan", "", "costmap_update_timeout must be"),
         ("", "rolling_window: true", "global_costmap.rolling_window"),
@@ -135,8 +139,8 @@ fn a_file_gets_the_server_if_that_can_honour_it_and_else_the_plugin() {
         ("", &format!("{map_last}, use_maximum: true"), None, server, "whole file"),
         ("", "plugins: [static_layer, inflation_layer, obstacle_layer], use_maximum: true", None, plugin, "order"),
         ("GridBased: {tolerance: -1}", "", None, None, "GridBased.tolerance"),
-        (car, "", None, None, "car-like"),
-        (car, "", plugin, None, "car-like"),
+        (car, "", None, server, "whole file"),
+        (car, "", plugin, plugin, "asked"),
     ] {
         let decision = decide(planners, costmap, wanted);
         assert!(decision.host == host && decision.reason.contains(word), "{planners}{costmap}: {decision:?}");
@@ -146,16 +150,20 @@ fn a_file_gets_the_server_if_that_can_honour_it_and_else_the_plugin() {
 #[test]
 fn the_plugin_takes_the_place_and_the_defaults_of_only_the_planners_that_it_can_replace() {
     let decision = decide(
-        "planner_plugins: [Grid, Car], Car: {plugin: nav2_smac_planner/SmacPlannerHybrid, reverse_penalty: 0},
-         Grid: {plugin: nav2_smac_planner/SmacPlanner2D, tolerance: 0.3, max_iterations: 9}",
+        "planner_plugins: [Grid, Car], Car: {plugin: mine/Coverage, reverse_penalty: 0},
+         Grid: {plugin: nav2_smac_planner/SmacPlanner2D, tolerance: 0.3, max_iterations: 9, minimum_turning_radius: 0.4}",
         "resolution: 0.1",
         None,
     );
     let overrides: Vec<_> = decision.overrides.iter().map(|(key, value)| format!("{key}={value}")).collect();
-    let expected =
-        ["Grid.cost_travel_multiplier=1.0", "Grid.max_planning_time=2.0", "Grid.plugin=astar_planner::AStarPlanner"];
+    let expected = [
+        "Grid.cost_travel_multiplier=1.0",
+        "Grid.max_planning_time=2.0",
+        "Grid.minimum_turning_radius=0.0",
+        "Grid.plugin=astar_planner::AStarPlanner",
+    ];
     assert_eq!(overrides, expected);
-    assert_eq!(decision.ignored, ["Grid.max_iterations"]);
+    assert_eq!(decision.ignored, ["Grid.max_iterations", "Grid.minimum_turning_radius"]);
     assert!(decision.reason.ends_with("Car keeps its planner"), "{}", decision.reason);
 }
 
@@ -171,4 +179,39 @@ fn the_command_line_prints_the_choice() {
     let printed = "plugin: the server cannot honour this: global_costmap.rolling_window must be false\n";
     assert_eq!(run("", "rolling_window: true"), (0, printed.into()));
     assert_eq!([run("GridBased: {plugin: mine/Coverage}", "").0, run("[", "").0], [1, 2]);
+}
+
+#[test]
+fn smacs_sections_give_its_drive_also_after_only_the_plugin_is_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let lattice = |model: &str| {
+        let file = folder.path().join(model);
+        let metadata = format!("\"motion_model\": \"{model}\",\n\t\t\"turning_radius\": 1");
+        std::fs::write(
+            &file,
+            format!("{{\n\t\"lattice_metadata\": {{\n\t\t{metadata}\n\t}},\n\t\"primitives\": [\n\t\t[]\n\t]\n}}"),
+        )
+        .unwrap();
+        format!("lattice_filepath: {}", file.display())
+    };
+    let (never, anywhere) = (Reversing::Never, Reversing::Anywhere);
+    for (class, keys, drive) in [
+        ("Hybrid", "angle_quantization_bins: 72".into(), (0.4, never, false)),
+        ("Hybrid", "motion_model_for_search: REEDS_SHEPP, minimum_turning_radius: 1.5".into(), (1.5, anywhere, false)),
+        ("Hybrid", "cost_penalty: 2.0, minimum_turning_radius: 0.0, reverse_penalty: 0.5".into(), (0.05, never, false)),
+        ("Lattice", "allow_reverse_expansion: true".into(), (0.5, anywhere, false)),
+        ("Lattice", lattice("ackermann"), (1.0, never, false)),
+        ("Lattice", lattice("diff") + ", minimum_turning_radius: 0.4", (0.0, never, false)),
+        ("Lattice", lattice("omni"), (0.0, never, true)),
+    ] {
+        for class in [&format!("nav2_smac_planner/SmacPlanner{class}"), "astar_planner/AStarPlanner"] {
+            let file = file(&format!("GridBased: {{plugin: {class}, {keys}}}"), "");
+            let config = Nav2Config::read(&sections_of(&ParameterFile::read(file.path()).unwrap())).unwrap();
+            let planning = &config.planners[0].1;
+            assert_eq!((planning.minimum_turning_radius, planning.reversing, planning.allow_sideways), drive, "{keys}");
+            assert!(config.objections.is_empty() && planning.use_waypoint_orientations, "{:?}", config.objections);
+        }
+    }
+    let decision = decide("GridBased: {plugin: nav2_smac_planner/SmacPlannerHybrid}", "rolling_window: true", None);
+    assert_eq!(decision.overrides["GridBased.minimum_turning_radius"], Value::Double(0.4));
 }

@@ -111,7 +111,7 @@ def test_the_plugin_plans_where_the_server_was_not_built(client, stack, launch, 
 @pytest.mark.parametrize(
     ("server", "costmap", "planner", "word"),
     [
-        ({"GridBased": {"plugin": "nav2_smac_planner::SmacPlannerHybrid"}}, {}, "auto", "car-like"),
+        ({"GridBased": {"plugin": "mine::Coverage"}}, {}, "auto", "mine::Coverage"),
         ({}, {"rolling_window": True}, "server", "rolling_window"),
     ],
 )

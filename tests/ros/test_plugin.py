@@ -12,6 +12,7 @@ from lifecycle_msgs.srv import ChangeState
 from nav2_msgs.action import ComputePathToPose
 from nav2_msgs.srv import ClearEntireCostmap
 from rclpy.action import ActionClient
+from test_drives import tightest_radius
 
 NAV2 = get_packages_with_prefixes().get("nav2_planner")
 pytestmark = pytest.mark.skipif(NAV2 is None, reason="Nav2 is not installed")
@@ -99,6 +100,15 @@ def test_takes_good_settings_while_running_and_refuses_bad_ones(server, client):
     assert nav2.plan(*on_wall) is None
     # Humble has no error codes.
     assert getattr(nav2.result, "error_code", 208) == 208
+
+
+def test_a_car_stays_one_when_only_the_plugin_is_changed_and_obeys_zones(server, client, tmp_path):
+    nav2 = server({"motion_model_for_search": "DUBIN"}).bring_up(grids.floor(100))
+    assert tightest_radius(nav2.plan(*GOAL, 3.0)) > 0.39
+    zones = tmp_path / "zones.yaml"
+    zones.write_text("zones: [{kind: keepout, polygon: [[2.5, -1], [2.6, -1], [2.6, 6], [2.5, 6]]}]")
+    assert client.set_parameter("GridBased.zones_file", str(zones)).successful
+    assert nav2.plan(*GOAL) is None
 
 
 def test_does_not_configure_with_a_bad_setting(server):

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.skipif(not FOLDER.exists(), reason="the real robots' fi
 FOR_THE_SERVER = [
     "andino",
     "clearpath_nav2_demos",
+    "go2_ros2_sdk",
     "isaacsim_ros_workspaces",
     "limo_ros2",
     "mir_robot",
@@ -41,8 +42,7 @@ DECISIONS = dict.fromkeys(FOR_THE_SERVER, ("server", "whole file")) | {
     "linorobot2": ("plugin", "PointCloud2 in a VoxelLayer"),
     "mini_pupper_ros": ("plugin", "PointCloud2 in a VoxelLayer"),
     "navigation2_tutorials_gps": ("plugin", "rolling_window"),
-    "go2_ros2_sdk": ("neither", "SmacPlannerHybrid"),
-    "nova_carter": ("neither", "SmacPlannerHybrid"),
+    "nova_carter": ("plugin", "must include a StaticLayer"),
 }
 
 

@@ -135,7 +135,7 @@ def test_the_costmaps_parameters_change_under_either_name(client, stack):
             {"obstacle_layer": {"plugin": "nav2_costmap_2d::DenoiseLayer"}},
             ["obstacle_layer.plugin", "AStarPlanner"],
         ),
-        ({"GridBased": {"plugin": "nav2_smac_planner::SmacPlannerHybrid"}}, {}, ["GridBased.plugin", "car-like"]),
+        ({"GridBased": {"plugin": "mine::Coverage"}}, {}, ["GridBased.plugin", "mine::Coverage"]),
         ({}, {"robot_radius": -1.0}, ["global_costmap.robot_radius"]),
         ({}, {"keepout_file": "absent.yaml"}, ["absent.yaml"]),
     ],

@@ -6,7 +6,7 @@ mod parameters;
 mod planner;
 mod robot;
 
-use parameters::parameters;
+use parameters::{parameters, read_section};
 use planner::{Planner, new_planner};
 use robot::describe_robot;
 
@@ -43,9 +43,16 @@ mod ffi {
         footprint_padding: f64,
     }
 
+    struct Section {
+        /// With the values that the section gives as their defaults.
+        parameters: Vec<Parameter>,
+        /// The keys that have no effect.
+        unused: String,
+    }
+
     struct Request {
         start: Pose,
-        via: Vec<Point>,
+        via: Vec<Pose>,
         goal: Pose,
         /// Whether the markers are to show the search, which takes a copy of the costs.
         watched: bool,
@@ -115,6 +122,8 @@ mod ffi {
     extern "Rust" {
         /// The settings that belong in the plugin's section.
         fn parameters() -> Vec<Parameter>;
+        /// Reads the keys that the user's file has for the plugin with this name, which may have been Smac's.
+        fn read_section(name: &str, given: &[Assignment]) -> Result<Section>;
         /// What the planner makes of a padded footprint, for the log.
         fn describe_robot(footprint: &[Point], padding: f64) -> String;
 

@@ -1,11 +1,21 @@
 //! The settings as parameters of the plugin.
 
+use astar_planner::internals::nav2::read_plugin_section;
 use astar_planner::internals::{Descriptor, Planning, Settings, Value};
 
-use crate::ffi::{Kind, Parameter};
+use crate::ffi::{Assignment, Kind, Parameter, Section};
 
 pub fn parameters() -> Vec<Parameter> {
-    let defaults = Settings::default();
+    with_defaults(&Settings::default())
+}
+
+pub fn read_section(name: &str, given: &[Assignment]) -> Result<Section, String> {
+    let given = given.iter().map(|given| (given.name.clone(), given.value.as_str().into())).collect();
+    let (planning, unused) = read_plugin_section(name, &given)?;
+    Ok(Section { parameters: with_defaults(&Settings { planning, ..Settings::default() }), unused: unused.join(", ") })
+}
+
+fn with_defaults(defaults: &Settings) -> Vec<Parameter> {
     let parameter = |Descriptor { name, description, range, .. }: &Descriptor| {
         let default = defaults.get(name)?;
         Some(Parameter {

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use astar_planner::internals::decisions::controllers::reversing_warning;
 use astar_planner::internals::{Nav2Code, Scene, lock};
 use astar_planner::{
-    Attempt, Failure, Geometry, PlanOptions, Point, Pose, Request, RouteMemory, Settings, SettingsError,
+    Attempt, Failure, Geometry, PlanOptions, Pose, Request, RouteMemory, Settings, SettingsError, Stop,
 };
 
 use crate::costs::Nav2Costs;
@@ -108,12 +108,12 @@ impl State {
         let bytes = costmap.safe_costs(geometry, &robot)?;
         let is_under_inflated = matches!(bytes, Cow::Owned(_));
         let mut request = Request::new(Pose::from(start), Pose::from(goal));
-        request.via.extend(via.iter().map(|&point| astar_planner::Stop::from(Point::from(point))));
+        request.via.extend(via.iter().map(|&pose| Stop::from(Pose::from(pose))));
 
         let options = PlanOptions { memory: Some(&mut self.memory), cancelled: Some(&|| cancellation.requested()) };
         let attempt = self.planner.with_settings(&settings.planning).plan_with(
             Nav2Costs { curve: costmap.curve(&robot), geometry, bytes, robot },
-            &request,
+            &request.with_waypoint_headings(&settings.planning),
             options,
         );
         let answer = match attempt.result() {

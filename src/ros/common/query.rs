@@ -37,7 +37,7 @@ impl PathQuery {
             return Err(Refusal::new("no_viapoints_given", Nav2Code::NoViapointsGiven, "the list of goals is empty"));
         };
         let start = self.start.as_ref().map_or_else(robot, |start| place(Place::Start, start))?;
-        let via = via.iter().enumerate().map(|(index, pose)| Ok(place(Place::Waypoint(index), pose)?.position.into()));
+        let via = via.iter().enumerate().map(|(index, pose)| Ok(place(Place::Waypoint(index), pose)?.into()));
         Ok(Request { via: via.collect::<Result<_, Refusal>>()?, ..Request::new(start, place(Place::Goal, goal)?) })
     }
 }

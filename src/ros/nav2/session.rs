@@ -209,7 +209,7 @@ impl Session {
         let memory = Some(self.memories.entry(id.clone()).or_default());
         Ok(self.planner.with_settings(settings).plan_with(
             map,
-            &request,
+            &request.with_waypoint_headings(settings),
             PlanOptions { memory, cancelled: Some(cancelled) },
         ))
     }

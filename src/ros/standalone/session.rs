@@ -296,6 +296,6 @@ impl Session {
     fn plan(&mut self, request: Result<Request, Refusal>, cancelled: &dyn Fn() -> bool) -> Result<Planned, Refusal> {
         let costmap = self.maps.begin_attempt().ok_or_else(|| Refusal::no_map(&self.map_topic))?;
         let options = PlanOptions { memory: Some(&mut self.memory), cancelled: Some(cancelled) };
-        Ok(self.planner.plan_with(costmap, &request?, options))
+        Ok(self.planner.plan_with(costmap, &request?.with_waypoint_headings(&self.options.settings.planning), options))
     }
 }

@@ -75,11 +75,13 @@ impl Decision {
         let (mut overrides, defaults) = (BTreeMap::new(), Settings::default());
         for section in &replaced {
             overrides.insert(format!("{}.plugin", section.id), PLUGIN.into());
-            // The old planner's own defaults.
+            // The old planner's own defaults, and whatever it took otherwise than as it is written.
             let settings = Settings { planning: section.planning.clone(), ..Settings::default() };
-            for name in Planning::NAMES.iter().filter(|name| settings.get(name) != defaults.get(name)) {
-                let key = Some(format!("{}.{name}", section.id)).filter(|key| !given.contains_key(key));
-                overrides.extend(key.zip(settings.get(name)));
+            for name in Planning::NAMES {
+                let (key, mut as_written) = (format!("{}.{name}", section.id), defaults.clone());
+                let is_valid = given.get(&key).is_none_or(|value| as_written.set(name, value).is_ok());
+                let differs = !is_valid || as_written.get(name) != settings.get(name);
+                overrides.extend(settings.get(name).filter(|_| differs).map(|value| (key, value)));
             }
         }
         let is_ours = |key: &String| replaced.iter().any(|section| key.starts_with(&format!("{}.", section.id)));

@@ -6,12 +6,14 @@ mod layers;
 mod planners;
 mod reader;
 mod sensors;
+mod smac;
 
 use std::collections::BTreeMap;
 
 pub use decision::{Decision, Host};
 pub use filters::{Filter, FilterKind};
 pub use layers::{LayerConfig, StaticLayer};
+pub use planners::read_plugin_section;
 use reader::{AMOUNTS, Reader};
 pub use sensors::{DataType, MAX_VOXELS, SensorLayer, SensorSource, Voxels};
 

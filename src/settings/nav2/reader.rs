@@ -23,6 +23,11 @@ impl Reader {
         Self { given: given.clone(), parameters: BTreeMap::new(), objections: Vec::new() }
     }
 
+    /// A key's value, without counting it as read.
+    pub fn given(&self, key: &str) -> Option<&Value> {
+        self.given.get(key)
+    }
+
     /// Takes the `wanted` settings from a section.
     pub fn settings(&mut self, section: &str, wanted: &[&str], settings: &mut Settings) -> Result<(), Nav2Error> {
         for descriptor in Settings::DESCRIPTORS.iter().filter(|descriptor| wanted.contains(&descriptor.name)) {
