@@ -56,11 +56,11 @@ pub fn keep_to(
         let spring = |knot: usize| (sign * shifts[knot], if is_held(knot) { FIRMNESS } else { 1.0 });
         let mut moves = Band::pull(&points, (SPREAD / resolution).powi(4), spring);
         (0..=count).filter(|&knot| is_held(knot)).for_each(|knot| moves[knot] = Vector::zeros());
-        let moved = follow(poses, &moves, stride);
-        let mut faults = faults(&moved);
-        faults.retain(|&index| moved[index] != poses[index]);
+        let result = follow(poses, &moves, stride);
+        let mut faults = faults(&result);
+        faults.retain(|&index| result[index] != poses[index]);
         if faults.is_empty() {
-            return Some(moved);
+            return Some(result);
         }
         for knot in faults.into_iter().map(|index| (index as f64 / stride) as usize) {
             held[knot.saturating_sub(1)..(knot + 3).min(count + 1)].fill(true);
@@ -95,11 +95,11 @@ fn survey(costs: CostView, knots: &[GridPose], sign: f64) -> Vec<Place> {
         let Some(far) = room(knot.position, -aside, WIDEST * metre - near) else {
             return Place::Open { room: (near - GAPS.1 * metre).max(0.0) };
         };
-        let gap = ((near + far) / 2.0 - half_width).min(GAPS.1 * metre);
+        let gap = (near.midpoint(far) - half_width).min(GAPS.1 * metre);
         if gap < GAPS.0 * metre {
             return Place::Narrow;
         }
-        Place::Corridor { shift: ((near - far + gap) / 2.0 + half_width).max(0.0), width: near + far }
+        Place::Corridor { shift: ((near - far).midpoint(gap) + half_width).max(0.0), width: near + far }
     };
     knots.iter().map(place).collect()
 }
@@ -121,9 +121,9 @@ fn shifts(places: &[Place], held: &[bool], step: f64) -> Vec<f64> {
         let least =
             |at: usize| corridor[at.saturating_sub(1)..].iter().take(3).map(|it| it.1).fold(f64::INFINITY, f64::min);
         for (at, pair) in corridor.windows(2).enumerate() {
-            let (first, last) = (pair[0].0, pair[1].0);
-            for (shift, knot) in shifts[first..=last].iter_mut().zip(0..) {
-                *shift = least(at) + (least(at + 1) - least(at)) * f64::from(knot) / (last - first) as f64;
+            let (first, end) = (pair[0].0, pair[1].0);
+            for (shift, knot) in shifts[first..=end].iter_mut().zip(0..) {
+                *shift = least(at) + (least(at + 1) - least(at)) * f64::from(knot) / (end - first) as f64;
             }
         }
     }
@@ -155,19 +155,19 @@ fn shifts(places: &[Place], held: &[bool], step: f64) -> Vec<f64> {
 fn follow(poses: &[GridPose], moves: &[Vector], stride: f64) -> Vec<GridPose> {
     let last = moves.len() - 1;
     let padded: Vec<_> = [-moves[1]].into_iter().chain(moves.iter().copied()).chain([-moves[last - 1]]).collect();
-    let moved = |(index, &pose): (usize, &GridPose)| {
+    let displaced = |(index, &pose): (usize, &GridPose)| {
         let knot = ((index as f64 / stride) as usize).min(last - 1);
-        let (t, [a, b, c, d]) = (index as f64 / stride - knot as f64, [0, 1, 2, 3].map(|next| padded[knot + next]));
+        let (share, [a, b, c, d]) = (index as f64 / stride - knot as f64, [0, 1, 2, 3].map(|next| padded[knot + next]));
         if [a, b, c, d] == [Vector::zeros(); 4] {
             return pose;
         }
         let (cubic, square, slope) = ((d - a) / 6.0 + (b - c) / 2.0, (a + c) / 2.0 - b, (c - a) / 2.0);
-        let shift = ((cubic * t + square) * t + slope) * t + (a + b * 4.0 + c) / 6.0;
+        let shift = ((cubic * share + square) * share + slope) * share + (a + b * 4.0 + c) / 6.0;
         let (behind, ahead) = (index.saturating_sub(1), (index + 1).min(poses.len() - 1));
         let way = (poses[ahead].position - poses[behind].position) / (ahead - behind) as f64;
-        let turned = way + ((cubic * (3.0 * t) + square * 2.0) * t + slope) / stride;
+        let turned = way + ((cubic * (3.0 * share) + square * 2.0) * share + slope) / stride;
         let position = if behind == index || ahead == index { pose.position } else { pose.position + shift };
         GridPose { position, yaw: turn_between(0.0, pose.yaw + way.perp(&turned).atan2(way.dot(&turned))) }
     };
-    poses.iter().enumerate().map(moved).collect()
+    poses.iter().enumerate().map(displaced).collect()
 }

@@ -14,8 +14,8 @@ const MOST_SUSPECTS: usize = 8;
 /// `plain` has the costs without the zones, on which the path was planned.
 pub(super) fn zone(plain: &Context, stops: [GridStop; 2], poses: &[GridPose]) -> Option<Explanation> {
     let (zones, geometry) = (&plain.settings.zones_file, plain.costs.geometry());
-    let zoned = Zoned::over(plain.costs, zones, None)?;
-    let context = plain.with(plain.costs.under(Some(&zoned)), plain.settings);
+    let overlay = Zoned::over(plain.costs, zones, None)?;
+    let context = plain.with(plain.costs.under(Some(&overlay)), plain.settings);
     let (layout, reach) = (context.costs.zones()?, (plain.body.reach() + plain.body.padding) as i32 + 2);
     let against = path::against_the_flow(context.costs, poses).into_iter();
     let against = against.filter_map(|index| Some((index, layout.zone_at(Cell::containing(poses[index].position))?)));
