@@ -39,8 +39,8 @@ struct Arguments {
 fn main() {
     let arguments = Arguments::parse();
     let mut maps: Vec<_> = REAL_MAPS.into_iter().filter_map(|name| Some((name, maps::real(name)?))).collect();
-    if maps.is_empty() {
-        maps.push(("offices", maps::offices(800, 0.05)));
+    if maps.is_empty() || arguments.words.contains(&"demo".into()) {
+        maps.extend([("offices", maps::offices(800, 0.05)), ("demo", astar_planner::OccupancyGrid::demo())]);
     }
     println!("| Scene | Robot | Map | Trips | Arrivals | Contacts | Stalls | Detours | Driven m | / first plans |");
     println!("|---|---|---|---|---|---|---|---|---|---|");

@@ -145,6 +145,7 @@ impl Site {
                     let end = path[path.len() - 1];
                     log.has_arrived = end.position.distance(real.position) < ARRIVED
                         && turn_between(end.yaw, real.yaw).abs() < ARRIVED;
+                    following.is_at_goal = false;
                     break;
                 };
                 let lock = metres.abs() / self.settings.planning.minimum_turning_radius;
