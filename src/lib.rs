@@ -43,8 +43,8 @@ pub use cli::main as run_command_line;
 pub use costmap::{CostView, Costmap, CostmapError, Costs};
 pub use map::{Cell, CellSet, Geometry, MapError, OccupancyGrid, Point, Pose, Window};
 pub use planner::{
-    Attempt, Explanation, Failure, Note, Obstruction, Place, Plan, PlanError, PlanOptions, Planner, Request,
-    RouteMemory, Stop,
+    Attempt, Explanation, Failure, Gap, Matrix, MatrixOptions, Note, Obstruction, Passage, Place, Plan, PlanError,
+    PlanOptions, Planner, Reach, Request, RouteMemory, Stop,
 };
 #[cfg(feature = "pictures")]
 pub use render::Picture;

@@ -132,7 +132,7 @@ impl Diagnosis<'_> {
 
     /// What keeps even the largest circle in the body from getting through, if anything does.
     fn narrowness(&self) -> Result<Option<Explanation>, NoRoute> {
-        let (Context { costs, body, limits, .. }, [from, to]) = (self.context, &self.impasse.cells);
+        let (Context { costs, limits, .. }, [from, to]) = (self.context, &self.impasse.cells);
         let (geometry, robot) = (costs.geometry(), costs.robot());
         let (resolution, needed) = (geometry.resolution(), robot.half_width());
         if from.is_empty() || to.is_empty() {
@@ -143,11 +143,8 @@ impl Diagnosis<'_> {
         Ok(match widest::bottleneck(geometry.window(), [from, to], measure, *limits)? {
             Bottleneck::Gate { clearance: FITS, .. } => None,
             Bottleneck::Gate { cell, clearance, side } => {
-                let by_centres = f64::from(clearance).sqrt();
-                // On a coarse map it is the walls' edges that are in the way.
-                let cells = if blocked > needed { body.clearance(cell.centre(), by_centres) } else { by_centres };
-                let (at, radius, stop) =
-                    (geometry.centre(cell), needed.min(cells * resolution), self.impasse.stops[side]);
+                let (at, stop) = (geometry.centre(cell), self.impasse.stops[side]);
+                let radius = needed.min(room_at(self.context, cell, clearance));
                 // Nobody has seen the inside of a rack or a pillar.
                 let is_unseen = costs.terrain(Cell::containing(stop.position)) == Terrain::Unknown;
                 Some(if radius < needed / 2.0 && (is_unseen || 2.0 * radius < CRACK) {
@@ -163,21 +160,37 @@ impl Diagnosis<'_> {
 
 /// For each cell of a window: `FITS`, the squared distance to a wall, or 0. `radius` is the robot's, in cells.
 fn clearances(context: &Context, window: Window, radius: f64) -> Vec<u32> {
-    let (Context { costs, surface, settings, .. }, reach) = (context, (radius as i32 + 1).min(MAX_REACH));
+    let (Context { costs, surface, body, .. }, reach) = (context, (radius as i32 + 1).min(MAX_REACH));
     let grid = costs.geometry().window();
     if window.grown(reach).intersection(grid).cells().all(|cell| surface.is_passable(cell)) {
         return vec![FITS; window.area()];
     }
-    let is_forbidden = |cell| !settings.allow_unknown && costs.terrain(cell) == Terrain::Unknown;
-    let has_heading = context.body.has_heading;
-    let is_wall = |cell| costs.cost(cell) == LETHAL || (has_heading && is_forbidden(cell));
-    let mut clearances = squared_distances_to(is_wall, grid, window, reach);
+    let mut clearances = wall_distances(context, window, reach);
     for (squared, cell) in clearances.iter_mut().zip(window.cells()) {
-        if surface.is_passable(cell) && (!has_heading || f64::from(*squared) > radius * radius) {
+        if surface.is_passable(cell) && (!body.has_heading || f64::from(*squared) > radius * radius) {
             *squared = FITS;
-        } else if is_forbidden(cell) {
-            *squared = 0;
         }
     }
     clearances
+}
+
+/// For each cell of a window, the squared distance to a wall up to `reach` cells, or 0 if it is forbidden.
+pub(super) fn wall_distances(context: &Context, window: Window, reach: i32) -> Vec<u32> {
+    let Context { costs, settings, body, .. } = context;
+    let is_forbidden = |cell| !settings.allow_unknown && costs.terrain(cell) == Terrain::Unknown;
+    let is_wall = |cell| costs.cost(cell) == LETHAL || (body.has_heading && is_forbidden(cell));
+    let mut distances = squared_distances_to(is_wall, costs.geometry().window(), window, reach);
+    if !settings.allow_unknown {
+        distances.iter_mut().zip(window.cells()).filter(|it| is_forbidden(it.1)).for_each(|it| *it.0 = 0);
+    }
+    distances
+}
+
+/// The metres from a cell to a wall, given their centres' squared distance.
+pub(super) fn room_at(context: &Context, cell: Cell, squared: u32) -> f64 {
+    let (robot, resolution) = (context.costs.robot(), context.costs.geometry().resolution());
+    let by_centres = f64::from(squared).sqrt();
+    // On a coarse map it is the walls' edges that are in the way.
+    let is_coarse = robot.blocking_radius(resolution) > robot.half_width();
+    resolution * if is_coarse { context.body.clearance(cell.centre(), by_centres) } else { by_centres }
 }

@@ -2,6 +2,7 @@
 
 mod approach;
 mod attempt;
+mod basins;
 mod blame;
 mod circle;
 mod context;
@@ -12,10 +13,12 @@ mod flow;
 mod keep_side;
 mod leg;
 mod margins;
+mod matrix;
 mod memory;
 mod nav2_codes;
 mod onward;
 mod outcome;
+mod reach;
 mod rehearsal;
 mod rejoin;
 mod request;
@@ -40,9 +43,11 @@ pub use attempt::Attempt;
 use context::Context;
 pub use explain::Explanation;
 use leg::Failed;
+pub use matrix::{Gap, Matrix, MatrixOptions};
 pub use memory::RouteMemory;
 pub use nav2_codes::Nav2Code;
 pub use outcome::{Failure, Note, Obstruction, Place, Plan, PlanError};
+pub use reach::{Passage, Reach};
 pub use request::{Request, Stop};
 use scratch::{Lease, Scratch};
 

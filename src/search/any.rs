@@ -1,6 +1,6 @@
 //! Whichever search the settings choose.
 
-use super::{CellSearch, Limits, Method, NoRoute, Query, Route, TileSearch, Trace};
+use super::{CellSearch, Flood, Limits, Method, NoRoute, Query, Route, TileSearch, Trace};
 use crate::costmap::CostView;
 use crate::map::Cell;
 use crate::settings::Algorithm;
@@ -12,6 +12,8 @@ pub(crate) enum AnySearch {
     Unused,
     Tiles(Box<TileSearch>),
     Cells(CellSearch),
+    /// In place of `Tiles`, for many goals from one start.
+    Flood(Box<Flood>),
 }
 
 impl AnySearch {
@@ -24,6 +26,7 @@ impl AnySearch {
     ) -> Result<Route, NoRoute> {
         match (&mut *self, method.algorithm == Algorithm::Astar) {
             (Self::Tiles(search), true) => return search.search(costs, query, limits),
+            (Self::Flood(flood), true) => return flood.search(costs, query, limits),
             (Self::Cells(search), false) => return search.search(costs, query, method, limits),
             (_, true) => *self = Self::Tiles(Box::default()),
             (_, false) => *self = Self::Cells(CellSearch::default()),
@@ -36,6 +39,7 @@ impl AnySearch {
         match self {
             Self::Tiles(search) => search.drop_unreachable(costs, goals),
             Self::Cells(search) => goals.retain(|&goal| search.is_closed(goal)),
+            Self::Flood(flood) => flood.drop_unreachable(costs, goals),
             Self::Unused => {}
         }
     }
@@ -44,7 +48,7 @@ impl AnySearch {
         match self {
             Self::Tiles(search) => search.trace(costs, progress),
             Self::Cells(search) => search.trace(progress),
-            Self::Unused => Trace::default(),
+            Self::Unused | Self::Flood(_) => Trace::default(),
         }
     }
 

@@ -14,7 +14,7 @@ pub use cell::{CellSearch, Expansion};
 pub use method::Method;
 pub use steps::{FREE_STEP, StepCosts, UNREACHED};
 pub(crate) use tile::CostField;
-pub use tile::TileSearch;
+pub use tile::{Flood, TileSearch};
 pub use trace::Trace;
 
 use crate::map::Cell;

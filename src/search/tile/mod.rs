@@ -7,6 +7,7 @@
 
 mod dive;
 mod field;
+mod flood;
 mod graded;
 mod one_way;
 mod queue;
@@ -17,6 +18,7 @@ mod wave;
 
 use fearless_simd::{Level, Simd, dispatch};
 pub use field::CostField;
+pub use flood::Flood;
 use graded::Workspace;
 use store::Tile;
 use wave::Wave;

@@ -42,6 +42,11 @@ impl Queue {
         (self.occupied, self.current, self.taken) = (0, least_key >> WIDTH_BITS, 0);
     }
 
+    /// No waiting key is lower.
+    pub const fn least_key(&self) -> u32 {
+        self.current << WIDTH_BITS
+    }
+
     /// Queues a tile, unless it waits under as low a key already.
     #[inline(always)]
     pub fn offer(&mut self, state: &mut State, slot: usize, key: u32) {

@@ -10,12 +10,25 @@ use super::uniform;
 use super::wave::Wave;
 use crate::costmap::CostView;
 use crate::map::{Cell, set_bits};
-use crate::search::{Query, Route, Source};
+use crate::search::{Query, Route, Source, UNREACHED};
 
 /// The route of a finished search, if it reached the goal.
 #[inline(always)]
 pub fn read_back<S: Simd>(simd: S, workspace: &mut Workspace<S>, wave: &Wave, costs: CostView) -> Option<Route> {
-    let (query, store, cost) = (wave.query.as_ref()?, &wave.store, wave.goal_cost()?);
+    read_back_to(simd, workspace, wave, costs, wave.query.as_ref()?, wave.goal_cost()?)
+}
+
+/// The same for any query from the wave's sources, given its goal's final cost.
+#[inline(always)]
+pub fn read_back_to<S: Simd>(
+    simd: S,
+    workspace: &mut Workspace<S>,
+    wave: &Wave,
+    costs: CostView,
+    query: &Query,
+    cost: u32,
+) -> Option<Route> {
+    let store = (cost < UNREACHED).then_some(&wave.store)?;
     let mut cells = Vec::with_capacity((cost / query.steps.uniform(0).0).min(1 << 16) as usize + 1);
     cells.push(query.goal);
     let mut trail = Trail { query, cells, tip: Source { cell: query.goal, cost } };

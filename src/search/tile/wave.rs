@@ -108,6 +108,11 @@ impl Wave {
         true
     }
 
+    /// Every cell whose g + h is below this has its final cost.
+    pub const fn least_key(&self) -> u32 {
+        self.queue.least_key()
+    }
+
     /// The cost of the goal, once it has been reached.
     pub fn goal_cost(&self) -> Option<u32> {
         Some(self.goal_cost).filter(|&cost| cost < UNREACHED)
