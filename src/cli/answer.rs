@@ -32,16 +32,27 @@ enum Json {
     },
 }
 
+#[derive(Serialize)]
+struct Named<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    #[serde(flatten)]
+    json: Json,
+}
+
 pub fn status(attempt: &Attempt<impl Costs>) -> ExitCode {
-    let code = |failure| if failure == Failure::BadInput { BAD_INPUT } else { COULD_NOT_PLAN };
-    attempt.result().map_or_else(|error| code(error.failure).into(), |_| ExitCode::SUCCESS)
+    attempt.result().map_or_else(|error| failure_status(error.failure), |_| ExitCode::SUCCESS)
+}
+
+pub fn failure_status(failure: Failure) -> ExitCode {
+    if failure == Failure::BadInput { BAD_INPUT } else { COULD_NOT_PLAN }.into()
 }
 
 pub fn planning_ms(attempt: &Attempt<impl Costs>) -> f64 {
     attempt.planning_time().as_nanos() as f64 / 1e6
 }
 
-pub fn write_json(attempt: &Attempt<impl Costs>, out: &mut impl Write) -> io::Result<()> {
+pub fn write_json(attempt: &Attempt<impl Costs>, name: Option<&str>, out: &mut impl Write) -> io::Result<()> {
     let planning_ms = planning_ms(attempt);
     let json = match attempt.explained() {
         Ok(plan) => Json::Planned {
@@ -55,7 +66,7 @@ pub fn write_json(attempt: &Attempt<impl Costs>, out: &mut impl Write) -> io::Re
         },
         Err(error) => Json::Failed { ok: false, error: error.failure.name(), message: error.message, planning_ms },
     };
-    serde_json::to_writer(&mut *out, &json)?;
+    serde_json::to_writer(&mut *out, &Named { name, json })?;
     writeln!(out)
 }
 

@@ -48,14 +48,14 @@ impl RequestArgs {
             bail!("a map file needs both --start and --goal");
         };
         let request = Request { start, via: self.via.clone(), goal };
-        warn_of_degrees(std::slice::from_ref(&request));
+        warn_of_degrees(request.places().map(|(_, stop)| stop));
         Ok(request)
     }
 }
 
 /// Says once if any yaw is more than a full turn.
-pub fn warn_of_degrees(requests: &[Request]) {
-    let mut yaws = requests.iter().flat_map(Request::places).filter_map(|(_, stop)| stop.yaw);
+pub fn warn_of_degrees(stops: impl IntoIterator<Item = Stop>) {
+    let mut yaws = stops.into_iter().filter_map(|stop| stop.yaw);
     if let Some(yaw) = yaws.find(|yaw| yaw.abs() > 6.3) {
         log::warn!(
             "yaws are radians, and {yaw} is more than a full turn; {yaw} degrees would be {:.3}",
@@ -64,7 +64,7 @@ pub fn warn_of_degrees(requests: &[Request]) {
     }
 }
 
-fn stop(text: &str) -> Result<Stop, &'static str> {
+pub fn stop(text: &str) -> Result<Stop, &'static str> {
     let numbers: Option<Vec<f64>> =
         text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f64| number.is_finite())).collect();
     match numbers.as_deref() {

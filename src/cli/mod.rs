@@ -3,11 +3,14 @@
 mod answer;
 mod compare;
 mod input;
+mod matrix;
 mod nav2;
 mod plan;
 mod queries;
+mod reach;
 mod scenario;
 mod setting_flags;
+mod table;
 
 use std::io::{BufWriter, Cursor, Write};
 use std::path::{Path, PathBuf};
@@ -20,6 +23,7 @@ use image::{DynamicImage, ImageFormat, ImageResult};
 use input::MapArgs;
 
 use crate::costmap::Costs;
+use crate::planner::Planner;
 use crate::render;
 use crate::settings::Settings;
 
@@ -37,17 +41,24 @@ struct Arguments {
 enum Command {
     /// Plan a path, or one for each row of a CSV file
     Plan(plan::PlanArgs),
+    /// Print the travel distances between all stations, as a CSV table of metres from row to column
+    Matrix(matrix::MatrixArgs),
+    /// Show what the robot can reach from a point, and the passages that decide it
+    Reach(reach::ReachArgs),
     /// Run every algorithm on one query, unsmoothed unless asked
     Compare(compare::CompareArgs),
     /// Check a Moving AI scenario against its published lengths, for a point robot unless asked
     Scenario(scenario::ScenarioArgs),
     /// Say whether a Nav2 parameter file gets the server or the plugin, and which keys have no effect
     Nav2(nav2::Nav2Args),
-    /// Write the inflated costs, 0 to 255, as a grey image
+    /// Write the inflated costs, 0 to 255, as a grey image, or draw them for people
     Costmap {
-        /// The PNG file to write
+        /// The grey image to write, with a pixel for each cell
+        #[arg(long, value_name = "F.png", required_unless_present = "picture")]
+        out: Option<PathBuf>,
+        /// Draw walls, inflation and unknown space, with coordinates
         #[arg(long, value_name = "F.png")]
-        out: PathBuf,
+        picture: Option<PathBuf>,
         #[command(flatten)]
         map: MapArgs,
     },
@@ -71,11 +82,17 @@ fn run(command: Command) -> Result<ExitCode> {
     let mut out = BufWriter::with_capacity(OUTPUT_BUFFER, std::io::stdout().lock());
     let status = match command {
         Command::Plan(arguments) => arguments.run(&mut out)?,
+        Command::Matrix(arguments) => arguments.run(&mut out)?,
+        Command::Reach(arguments) => arguments.run(&mut out)?,
         Command::Compare(arguments) => arguments.run(&mut out)?,
         Command::Scenario(arguments) => arguments.run(&mut out)?,
         Command::Nav2(arguments) => arguments.run(&mut out)?,
-        Command::Costmap { out, map } => {
-            save_png(render::raw_costs(map.load(Settings::default())?.0.view()), &out).map(|()| ExitCode::SUCCESS)?
+        Command::Costmap { out, picture, map } => {
+            let (costmap, settings) = map.load(Settings::default())?;
+            let costmap = Planner::new(&settings).with_zones(costmap);
+            out.map_or(Ok(()), |file| save_png(render::raw_costs(costmap.view()), &file))?;
+            picture.map_or(Ok(()), |file| save_png(render::costs_image(costmap.view()), &file))?;
+            ExitCode::SUCCESS
         }
     };
     out.flush()?;

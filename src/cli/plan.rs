@@ -9,8 +9,9 @@ use clap::Args;
 
 use super::input::{MapArgs, RequestArgs, warn_of_degrees};
 use super::{answer, queries, save, save_png};
+use crate::costmap::Costs;
 use crate::planner::Planner;
-use crate::render::Picture;
+use crate::render::{Picture, Trip, trips_image};
 use crate::settings::Settings;
 
 #[derive(Args)]
@@ -20,14 +21,14 @@ pub struct PlanArgs {
     /// Print the whole result as JSON
     #[arg(long)]
     json: bool,
-    /// Draw the search and the path
+    /// Draw the search and the path or, with --queries, all paths
     #[arg(long, value_name = "F.png")]
     picture: Option<PathBuf>,
     /// Animate the search as it grows
     #[arg(long, value_name = "F.gif")]
     animation: Option<PathBuf>,
     /// Plan for each row of a CSV file, and print a line of JSON for each
-    #[arg(long, value_name = "F.csv", conflicts_with_all = ["start", "goal", "via", "picture", "animation"])]
+    #[arg(long, value_name = "F.csv", conflicts_with_all = ["start", "goal", "via", "animation"])]
     queries: Option<PathBuf>,
     #[command(flatten)]
     map: MapArgs,
@@ -43,11 +44,20 @@ impl PlanArgs {
 
     fn plan_all(&self, file: &Path, out: &mut impl Write) -> Result<ExitCode> {
         let requests = queries::read(file)?;
-        warn_of_degrees(&requests);
+        warn_of_degrees(requests.iter().flat_map(|(_, request)| [request.start, request.goal]));
         let (costmap, settings) = self.map.load(Settings::default())?;
         let planner = Planner::new(&settings);
-        for request in &requests {
-            answer::write_json(&planner.plan(&costmap, request), out)?;
+        let mut trips = Vec::new();
+        for (name, request) in requests {
+            let attempt = planner.plan(&costmap, &request);
+            answer::write_json(&attempt, name.as_deref(), out)?;
+            if self.picture.is_some() {
+                let path = attempt.result().iter().flat_map(|plan| &plan.poses).map(|pose| pose.position).collect();
+                trips.push(Trip { name, ends: [request.start.position, request.goal.position], path });
+            }
+        }
+        if let Some(file) = &self.picture {
+            save_png(trips_image(planner.with_zones(&costmap).view(), &trips), file)?;
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -57,7 +67,7 @@ impl PlanArgs {
         let (costmap, settings) = self.map.load(Settings::default())?;
         let attempt = Planner::new(&settings).plan(&costmap, &request);
         if self.json {
-            answer::write_json(&attempt, out)?;
+            answer::write_json(&attempt, None, out)?;
         } else {
             writeln!(out, "{}", answer::text(&attempt))?;
         }

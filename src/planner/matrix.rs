@@ -8,7 +8,7 @@ use super::leg::Failed;
 use super::outcome::{Failure, Note, Plan, PlanError};
 use super::request::{Request, Stop};
 use super::scratch::Scratch;
-use super::{PlanOptions, Planner, tour};
+use super::{PlanOptions, Planner, margins};
 use crate::costmap::{CostView, Costs};
 use crate::search::{AnySearch, NoRoute};
 
@@ -86,13 +86,17 @@ impl Planner {
     ) -> Result<Matrix, PlanError> {
         check(stations)?;
         let (costs, cancelled) = (costs.view(), options.cancelled.unwrap_or(&|| false));
-        let scratch = RefCell::new(Scratch { route_search: AnySearch::Flood(Box::default()), ..Scratch::default() });
+        let (zoned, scratch) = (self.with_zones(costs), RefCell::<Scratch>::default());
+        // A flood holds for one set of costs, and adding margins makes others.
+        if !costs.may_lack_margins() {
+            scratch.borrow_mut().route_search = AnySearch::Flood(Box::default());
+        }
         let mut lengths = vec![vec![None; stations.len()]; stations.len()];
         let (mut failures, mut moved) = (Vec::new(), BTreeMap::new());
         for (from, row) in lengths.iter_mut().enumerate() {
             for (to, length) in row.iter_mut().enumerate() {
                 let request = Request::new(stations[from], stations[to]);
-                match (from != to).then(|| self.plan_pair(costs, &request, &scratch, cancelled)).transpose() {
+                match (from != to).then(|| self.plan_pair(zoned.view(), &request, &scratch, cancelled)).transpose() {
                     Ok(None) => *length = Some(0.0),
                     Ok(Some(plan)) => {
                         *length = Some(plan.length());
@@ -130,7 +134,7 @@ impl Planner {
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Plan, PlanError> {
         let context = Context::new(costs, &self.settings, scratch, cancelled)?;
-        tour::plan(&context, request, None).map_err(|Failed(error, _)| error)
+        margins::plan(&context, request, None).map_err(|Failed(error, _)| error)
     }
 }
 

@@ -121,6 +121,18 @@ impl Planner {
         validity::invalid_poses(costs.view().under(self.zoned(costs.view()).as_deref()), poses, &self.settings)
     }
 
+    /// The costs with the zones of `zones_file` laid over them, as plans see them. Planning does this by itself.
+    pub fn with_zones<C: Costs>(&self, costs: C) -> impl Costs + use<C> {
+        struct WithZones<C>(Option<Arc<Zoned>>, C);
+
+        impl<C: Costs> Costs for WithZones<C> {
+            fn view(&self) -> CostView<'_> {
+                self.1.view().under(self.0.as_deref())
+            }
+        }
+        WithZones(self.zoned(costs.view()), costs)
+    }
+
     fn zoned(&self, costs: CostView) -> Option<Arc<Zoned>> {
         let last = lock(&self.zoned).take();
         let zoned = Zoned::over(costs, &self.settings.zones_file, last);

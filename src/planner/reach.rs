@@ -116,7 +116,9 @@ impl Planner {
         start: impl Into<Stop>,
         cancelled: &dyn Fn() -> bool,
     ) -> Result<Reach, PlanError> {
-        let (costs, start, scratch) = (costs.view(), start.into(), RefCell::default());
+        let (plain, start, scratch) = (costs.view(), start.into(), RefCell::default());
+        let zoned = self.with_zones(plain);
+        let costs = zoned.view();
         Context::new(costs, &self.settings, &scratch, cancelled)?;
         // Only whether there is a way matters. A plan to the start itself ends where the robot can first stand.
         let tolerance = Escape::reach(costs).min(100.0);
@@ -126,7 +128,8 @@ impl Planner {
         way_out.notes.retain(|note| matches!(note, Note::Escaped { .. }));
         let home = Cell::containing(costs.geometry().to_grid(way_out.poses[way_out.poses.len() - 1].position));
 
-        let survey = Survey { planner: self, context: &context, start, limits: Limits { deadline: None, cancelled } };
+        let survey =
+            Survey { planner: self, plain, context: &context, start, limits: Limits { deadline: None, cancelled } };
         let reach = survey.run(home).map_err(|reason| {
             let cause = if reason == NoRoute::Cancelled { "planning was cancelled" } else { "the ways are too long" };
             Failure::from(reason).because(cause)
@@ -144,6 +147,8 @@ struct Found {
 
 struct Survey<'a> {
     planner: &'a Planner,
+    /// The costs without zones, as the planner takes them.
+    plain: CostView<'a>,
     context: &'a Context<'a>,
     start: Stop,
     limits: Limits<'a>,
@@ -228,7 +233,7 @@ impl Survey<'_> {
             let width = 2.0 * diagnose::room_at(self.context, saddle.cell, saddle.clearance);
             let width = if is_wide_enough { width.max(needed) } else { width.min(needed) };
             let passes = is_wide_enough && !reached.contains(&false);
-            let obstacle = (is_wide_enough && !passes).then(|| "the traffic rules forbid it".to_owned());
+            let obstacle = (is_wide_enough && !passes).then(|| "a one-way zone forbids it".to_owned());
             let at = geometry.centre(saddle.cell);
             let passage = Passage { at, width, margin: width - needed, passes, obstacle };
             (passage.margin < AMPLE_MARGIN).then_some(Found { passage, cell: saddle.cell, peaks })
@@ -242,7 +247,7 @@ impl Survey<'_> {
 
     /// Plans to both sides of each passage that is wide enough, and drops those with neither side in reach.
     fn try_driving(&self, passages: &mut Vec<Found>) -> Result<(), NoRoute> {
-        let (costs, cancelled) = (self.context.costs, self.limits.cancelled);
+        let (costs, cancelled) = (self.plain, self.limits.cancelled);
         // The body may need more room than there is at the peak itself.
         let tolerance = (2.0 * self.context.body.reach() * costs.geometry().resolution()).clamp(0.5, 100.0);
         let planner = self.planner.with_settings(&Planning { tolerance, ..self.planner.settings.clone() });

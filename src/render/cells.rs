@@ -3,7 +3,7 @@
 use super::canvas::{Canvas, Colour, Pixel, mix};
 use super::{CLOSED, INFLATED, KEEPOUT, OPEN, UNEXPLORED, WALL, WHITE};
 use crate::costmap::{CostView, INSCRIBED, LETHAL, Terrain, UNKNOWN};
-use crate::map::{Cell, GridPoint, Window};
+use crate::map::{Cell, CellSet, GridPoint, Window};
 use crate::search::Trace;
 
 /// The part of a grid that a picture shows, and at what size. Row 0 is at the bottom.
@@ -44,6 +44,16 @@ impl Viewport {
         let (column, columns) = span(x, width, self.window.width());
         let (row, rows) = span(height - 1 - y, height, self.window.height());
         Window::new(self.window.min.offset((column, row)), columns, rows)
+    }
+
+    /// Colours the pixels that stand for nothing but cells of a set, so that thin walls stay.
+    pub fn shade(&self, canvas: &mut Canvas, cells: &CellSet, colour: Colour) {
+        let (width, height) = self.size();
+        for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+            if self.cells_in(x, y).cells().all(|cell| cells.contains(cell)) {
+                canvas.tint(self.corner.0 + x, self.corner.1 + y, colour, 0.7);
+            }
+        }
     }
 
     pub fn draw(&self, canvas: &mut Canvas, costs: CostView, trace: &Trace) {

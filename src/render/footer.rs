@@ -71,11 +71,14 @@ impl Footer {
     }
 }
 
-/// The longest bar of 1, 2 or 5 times a power of ten metres that fits.
 fn scale_bar(pixels_per_metre: f64) -> Item {
-    let longest = LONGEST_BAR / pixels_per_metre;
+    let (metres, digits) = round_length(LONGEST_BAR / pixels_per_metre);
+    Item::Bar(format!("{metres:.digits$} m"), (metres * pixels_per_metre) as f32)
+}
+
+/// The most that is 1, 2 or 5 times a power of ten and within `longest`, and the decimals that it takes.
+pub fn round_length(longest: f64) -> (f64, usize) {
     let exponent = longest.log10().floor();
     let power = 10_f64.powf(exponent);
-    let metres = [5.0 * power, 2.0 * power].into_iter().find(|&metres| metres <= longest).unwrap_or(power);
-    Item::Bar(format!("{metres:.digits$} m", digits = -exponent as usize), (metres * pixels_per_metre) as f32)
+    ([5.0 * power, 2.0 * power].into_iter().find(|&length| length <= longest).unwrap_or(power), -exponent as usize)
 }

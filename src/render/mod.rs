@@ -1,20 +1,22 @@
 //! Pictures of costmaps, searches and paths.
 
 mod animation;
+mod axes;
 mod canvas;
 mod cells;
+mod figure;
 mod footer;
+mod site;
 
-use canvas::{Canvas, Colour};
-use cells::Viewport;
-use footer::Footer;
+use canvas::Colour;
+use figure::Figure;
 use image::{GrayImage, Luma, RgbImage};
+pub use site::{Trip, costs_image, trips_image};
 
-use crate::costmap::{CostView, Costs, UNKNOWN};
+use crate::costmap::{CostView, Costs};
 use crate::map::{Cell, Point, Pose, Window};
 use crate::planner::{Attempt, Plan};
 use crate::search::Trace;
-use crate::settings::{Rule, Zone};
 
 const WHITE: Colour = [255, 255, 255];
 const WALL: Colour = [0, 0, 0];
@@ -67,7 +69,6 @@ pub struct Picture<'a> {
     trace: Trace,
     path: &'a [Pose],
     backwards: Vec<&'a [Pose]>,
-    zones: &'a [Zone],
     stops: Vec<Point>,
     outlines: Vec<Vec<Point>>,
     tightest: Option<Point>,
@@ -83,7 +84,6 @@ impl<'a> Picture<'a> {
             trace: attempt.trace(1.0),
             path: attempt.result().map_or(&[], |plan| &plan.poses),
             backwards: attempt.result().map(Plan::backward_stretches).unwrap_or_default(),
-            zones: attempt.zones(),
             stops: attempt.request().places().map(|(_, stop)| stop.position).collect(),
             tightest: attempt.explain().and_then(|why| why.point()),
             outlines: attempt.outlines(),
@@ -91,7 +91,7 @@ impl<'a> Picture<'a> {
         }
     }
 
-    /// Draws the part of the map that matters, at most 1,200 pixels a side, with a legend and a scale bar.
+    /// Draws the part of the map that matters, at most 1,200 pixels a side, with axes, a legend and a scale bar.
     pub fn image(&self) -> RgbImage {
         self.draw(self.crop(), PICTURE_SIDE, None)
     }
@@ -111,45 +111,7 @@ impl<'a> Picture<'a> {
 
     /// Draws a window of the map at most `side` pixels wide and high. A search `under_way` hides the outcome.
     fn draw(&self, window: Window, side: u32, under_way: Option<&Trace>) -> RgbImage {
-        let (costs, geometry) = (self.costs, self.costs.geometry());
-        let mut viewport = Viewport::fit(window, side);
-        let (map_width, map_height) = viewport.size();
-        let width = map_width.max(LEAST_WIDTH);
-        viewport.corner.0 = (width - map_width) / 2;
-        let pixels_per_metre = viewport.pixels_per_cell / geometry.resolution();
-        let footer = Footer::new(width, &self.caption, &self.legend(costs, window), pixels_per_metre);
-
-        let mut canvas = Canvas::new(width, map_height + footer.height);
-        viewport.draw(&mut canvas, costs, under_way.unwrap_or(&self.trace));
-        let pixel = |point: Point| viewport.pixel(geometry.to_grid(point));
-        for (from, to) in self.zones.iter().flat_map(Zone::strokes) {
-            canvas.line([pixel(from), pixel(to)], 2.0, ZONES);
-        }
-        for outline in self.outlines.iter().filter(|_| under_way.is_none()) {
-            canvas.line(outline.iter().chain(outline.first()).map(|&corner| pixel(corner)), 1.3, BODY);
-        }
-        canvas.line(self.path.iter().filter(|_| under_way.is_none()).map(|pose| pixel(pose.position)), 2.5, PATH);
-        for stretch in self.backwards.iter().filter(|_| under_way.is_none()) {
-            canvas.line(stretch.iter().map(|pose| pixel(pose.position)), 3.5, BACKWARDS);
-        }
-        for (index, &stop) in self.stops.iter().enumerate().filter(|(_, stop)| geometry.cell_at(**stop).is_some()) {
-            canvas.disc(pixel(stop), 7.0, ENDS);
-            if index == 0 {
-                canvas.disc(pixel(stop), 3.5, WHITE);
-            }
-        }
-        if let Some(point) = self.tightest.filter(|_| under_way.is_none()) {
-            canvas.ring(pixel(point), 18.0, 3.0, TIGHT);
-            canvas.disc(pixel(point), 3.0, TIGHT);
-        }
-        footer.draw(&mut canvas, map_height);
-        canvas.into_image()
-    }
-
-    fn legend(&self, costs: CostView, window: Window) -> Vec<(&'static str, Colour)> {
-        let has_unknown =
-            window.rows().any(|y| costs.costs()[costs.geometry().span(y, window.columns())].contains(&UNKNOWN));
-        let entries = [
+        let legend = [
             ("path", PATH, !self.path.is_empty()),
             ("backwards", BACKWARDS, !self.backwards.is_empty()),
             ("start (hollow), goal", ENDS, true),
@@ -157,12 +119,23 @@ impl<'a> Picture<'a> {
             ("tightest point", TIGHT, self.tightest.is_some()),
             ("closed", CLOSED, true),
             ("open", OPEN, true),
-            ("obstacle", WALL, true),
-            ("inflated", INFLATED, true),
-            ("keepout", KEEPOUT, costs.has_keepout() || self.zones.iter().any(|zone| zone.rule == Rule::Keepout)),
-            ("zone", ZONES, !self.zones.is_empty()),
-            ("unknown", UNEXPLORED, has_unknown),
         ];
-        entries.into_iter().filter(|entry| entry.2).map(|(name, colour, _)| (name, colour)).collect()
+        let mut figure =
+            Figure::new(self.costs, (window, side), under_way.unwrap_or(&self.trace), &[], &self.caption, &legend);
+        for outline in self.outlines.iter().filter(|_| under_way.is_none()) {
+            figure.line(outline.iter().chain(outline.first()).copied(), 1.3, BODY);
+        }
+        figure.line(self.path.iter().filter(|_| under_way.is_none()).map(|pose| pose.position), 2.5, PATH);
+        for stretch in self.backwards.iter().filter(|_| under_way.is_none()) {
+            figure.line(stretch.iter().map(|pose| pose.position), 3.5, BACKWARDS);
+        }
+        for (index, &stop) in self.stops.iter().enumerate() {
+            figure.stop(stop, index == 0);
+        }
+        if let Some(point) = self.tightest.filter(|_| under_way.is_none()) {
+            figure.canvas.ring(figure.pixel(point), 18.0, 3.0, TIGHT);
+            figure.canvas.disc(figure.pixel(point), 3.0, TIGHT);
+        }
+        figure.into_image()
     }
 }

@@ -20,6 +20,7 @@ mod buildings;
 mod classic_searches;
 mod cli;
 mod collision;
+mod commissioning;
 mod costmap;
 mod curves;
 mod decisions;
