@@ -36,7 +36,8 @@ add_custom_target(cargo_build ALL
   # Back in an environment that it has seen before, r2r would reuse its bindings but leave out simulated time.
   COMMAND sh -c "rm -f \"$0\"/release/build/r2r-*/out/*/done" "${cargo_target}"
   COMMAND "${CMAKE_COMMAND}" -E env "PATH=${rust_folder}:$ENV{PATH}"
-    "${CARGO}" build --release --locked --workspace --features ros --target-dir "${cargo_target}"
+    "${CARGO}" build --release --locked --workspace --exclude astar_python --features ros
+    --target-dir "${cargo_target}"
   BYPRODUCTS "${bridge_library}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)

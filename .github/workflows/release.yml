@@ -37,8 +37,36 @@ jobs:
           path: ${{ env.ARCHIVE }}
           if-no-files-found: error
 
+  wheels:
+    strategy:
+      matrix:
+        include:
+          - {architecture: x86_64, runner: ubuntu-24.04}
+          - {architecture: aarch64, runner: ubuntu-24.04-arm}
+    runs-on: ${{ matrix.runner }}
+    # An old C library, so that the wheel installs on any later one.
+    container: quay.io/pypa/manylinux_2_28_${{ matrix.architecture }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ./.github/actions/rust
+      - run: |
+          python3.10 -m venv /tmp/build
+          source /tmp/build/bin/activate
+          pip install --require-hashes -r scripts/wheels/python.txt -r scripts/wheels/tools.txt
+          maturin build --locked --release --manifest-path python/Cargo.toml --compatibility manylinux_2_28 --out dist
+          pip install --no-deps dist/*.whl
+          pytest python/tests
+      - if: matrix.architecture == 'x86_64'
+        run: /tmp/build/bin/maturin sdist --manifest-path python/Cargo.toml --out dist
+      - uses: actions/upload-artifact@v6
+        with:
+          name: python-${{ matrix.architecture }}
+          path: dist/*
+          if-no-files-found: error
+
   attach:
-    needs: build
+    needs: [build, wheels]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -47,8 +75,8 @@ jobs:
         with:
           merge-multiple: true
       - run: |
-          sha256sum astar-*.tar.gz >SHA256SUMS
-          gh release upload "$GITHUB_REF_NAME" astar-*.tar.gz SHA256SUMS --clobber
+          sha256sum astar* >SHA256SUMS
+          gh release upload "$GITHUB_REF_NAME" astar* SHA256SUMS --clobber
         env:
           GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}

@@ -91,6 +91,21 @@ impl<'a> Picture<'a> {
         }
     }
 
+    /// A picture of a plan alone, without its search.
+    pub fn of_plan(plan: &'a Plan, costs: CostView<'a>) -> Self {
+        Self {
+            costs,
+            trace_at: Box::new(|_| Trace::default()),
+            trace: Trace::default(),
+            path: &plan.poses,
+            backwards: plan.backward_stretches(),
+            stops: plan.poses.first().into_iter().chain(plan.poses.last()).map(|pose| pose.position).collect(),
+            tightest: None,
+            outlines: Vec::new(),
+            caption: plan.with_notes(format!("A path of {:.2} m", plan.length())),
+        }
+    }
+
     /// Draws the part of the map that matters, at most 1,200 pixels a side, with axes, a legend and a scale bar.
     pub fn image(&self) -> RgbImage {
         self.draw(self.crop(), PICTURE_SIDE, None)
@@ -117,8 +132,8 @@ impl<'a> Picture<'a> {
             ("start (hollow), goal", ENDS, true),
             ("robot", BODY, !self.outlines.is_empty()),
             ("tightest point", TIGHT, self.tightest.is_some()),
-            ("closed", CLOSED, true),
-            ("open", OPEN, true),
+            ("closed", CLOSED, !self.trace.closed.is_empty()),
+            ("open", OPEN, !self.trace.open.is_empty()),
         ];
         let mut figure =
             Figure::new(self.costs, (window, side), under_way.unwrap_or(&self.trace), &[], &self.caption, &legend);
