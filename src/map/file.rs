@@ -3,16 +3,14 @@
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use image::DynamicImage;
 
-use super::{Geometry, MapError, OccupancyGrid, Pose, moving_ai};
+use super::{Geometry, MapError, OccupancyGrid, Pose, image_file, moving_ai};
 use crate::value::Value;
 use crate::{text, yaml};
 
 /// The grey that `map_saver` writes for unexplored cells.
 const SAVER_UNKNOWN: u8 = 205;
-/// No image is packed tighter than a PNG of one bit a cell, deflated at that method's best ratio.
-const MAX_CELLS_PER_BYTE: u64 = 8 * 1032;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -23,6 +21,8 @@ enum Mode {
 
 /// What the YAML file says.
 struct Description {
+    image_name: String,
+    /// Where it was found.
     image: PathBuf,
     resolution: f64,
     origin: Pose,
@@ -33,18 +33,29 @@ struct Description {
 }
 
 impl OccupancyGrid {
-    /// Reads a `map_server` YAML file and its PGM, PNG or BMP image, or a Moving AI `.map` file.
+    /// Reads a `map_server` YAML file and its PGM, PNG, BMP, JPEG or TIFF image, or a Moving AI `.map` file.
     ///
     /// # Errors
     /// If either file is missing or broken. The error names the file and the cause.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, MapError> {
         let path = path.as_ref();
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("map")) {
-            return moving_ai::read_map(path).map_err(|cause| MapError::in_file(path, cause));
+            return moving_ai::read_map(path).map_err(|cause| MapError::in_file(path, false, cause));
         }
-        let description = Description::read(path).map_err(|cause| MapError::in_file(path, cause))?;
-        description.load_image().map_err(|cause| MapError::in_file(&description.image, cause))
+        let description = Description::read(path).map_err(|cause| MapError::in_file(path, false, cause))?;
+        let Description { image, image_name, .. } = &description;
+        if *image != named_image(path, image_name) {
+            log::info!("{}: {image_name} does not exist, so {} is used", path.display(), image.display());
+        }
+        description.load_image().map_err(|cause| MapError::in_file(image, true, cause))
     }
+}
+
+/// The files that loading a map reads.
+pub fn files_of_map(path: &Path) -> Vec<PathBuf> {
+    // A pipe can be read only once.
+    let description = path.is_file().then(|| Description::read(path).ok()).flatten();
+    description.map(|description| description.image).into_iter().chain([path.into()]).collect()
 }
 
 impl Description {
@@ -67,6 +78,7 @@ impl Description {
         let yaw = if yaw.to_lowercase().ends_with("nan") { 0.0 } else { finite("origin", yaw)? };
         let negate = word("negate")?;
         let description = Self {
+            image_name: word("image")?,
             image: find_image(path, &word("image")?),
             // Rounded as in an OccupancyGrid, so that a file and its topic give the same cells.
             resolution: f64::from(number("resolution")? as f32),
@@ -99,17 +111,8 @@ impl Description {
     }
 
     fn load_image(&self) -> Result<OccupancyGrid, Box<dyn Error>> {
-        let mut reader = ImageReader::open(&self.image)?.with_guessed_format()?;
-        reader.no_limits();
-        let decoder = reader.into_decoder()?;
-        let (width, height) = decoder.dimensions();
-        let geometry = Geometry::new(width as usize, height as usize, self.resolution, self.origin)?;
-        // The decoder sets memory aside for all that the header claims, before it reads any data.
-        if u64::from(width) * u64::from(height) / MAX_CELLS_PER_BYTE > self.image.metadata()?.len() {
-            return Err(format!("the image is cut off: the file is too short for {width} x {height} cells").into());
-        }
-        let image =
-            DynamicImage::from_decoder(decoder).map_err(|error| format!("the image is cut off or damaged: {error}"))?;
+        let image = image_file::decode(&self.image)?;
+        let geometry = Geometry::new(image.width() as usize, image.height() as usize, self.resolution, self.origin)?;
 
         let mut table: [i8; 256] = std::array::from_fn(|grey| self.occupancy(grey as u8));
         let (greys, transparent) = greys(image);
@@ -173,13 +176,12 @@ fn finite(key: &str, text: &str) -> Result<f64, String> {
 
 /// The image as named or, for a map that has moved from another computer, the one beside the YAML file.
 fn find_image(yaml: &Path, name: &str) -> PathBuf {
-    let named = yaml.with_file_name("").join(name);
-    let beside = yaml.with_file_name(file_name(name));
-    if named.exists() || !beside.is_file() {
-        return named;
-    }
-    log::info!("{}: {name} does not exist, so {} is used", yaml.display(), beside.display());
-    beside
+    let (named, beside) = (named_image(yaml, name), yaml.with_file_name(file_name(name)));
+    if named.exists() || !beside.is_file() { named } else { beside }
+}
+
+fn named_image(yaml: &Path, name: &str) -> PathBuf {
+    yaml.with_file_name("").join(name)
 }
 
 /// The last part of a path from any system.

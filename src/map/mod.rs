@@ -6,6 +6,7 @@ mod demo;
 mod file;
 mod geometry;
 mod grid;
+mod image_file;
 mod moving_ai;
 mod plane;
 mod units;
@@ -14,6 +15,7 @@ pub(crate) use blocks::Blocks;
 pub(crate) use cell_set::set_bits;
 pub use cell_set::{CellSet, Run};
 pub use demo::{DEMO_GOAL, DEMO_START};
+pub(crate) use file::files_of_map;
 pub use geometry::{Cell, Geometry, MAX_SIDE, Window};
 pub use grid::OccupancyGrid;
 pub use moving_ai::Scenario;
@@ -40,7 +42,8 @@ pub enum MapError {
 }
 
 impl MapError {
-    fn in_file(path: &std::path::Path, cause: impl std::fmt::Display) -> Self {
-        Self::File { path: path.into(), cause: cause.to_string() }
+    fn in_file(path: &std::path::Path, is_image: bool, cause: impl std::fmt::Display) -> Self {
+        let cause = image_file::mistaken_for(path, is_image).map_or_else(|| cause.to_string(), String::from);
+        Self::File { path: path.into(), cause }
     }
 }

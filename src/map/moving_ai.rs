@@ -41,7 +41,7 @@ impl Scenario {
             });
             if records.is_empty() { Err("it holds no query".into()) } else { Ok(scenarios.collect()) }
         };
-        read().map_err(|cause| MapError::in_file(path, cause))
+        read().map_err(|cause| MapError::in_file(path, false, cause))
     }
 }
 

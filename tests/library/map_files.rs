@@ -77,12 +77,64 @@ fn other_image_formats_give_the_same_grid() {
         encoded(grey.to_luma16(), image::ImageFormat::Png),
         encoded(grey.to_rgba8(), image::ImageFormat::Png),
         encoded(grey.to_rgb8(), image::ImageFormat::Bmp),
+        encoded(grey.clone(), image::ImageFormat::Tiff),
+        encoded(grey.to_rgb16(), image::ImageFormat::Tiff),
         encoded(grey, image::ImageFormat::Bmp),
     ];
     for image in images {
         assert_eq!(load(YAML, &image).unwrap().data(), GRID);
     }
     assert_eq!(load(YAML, b"P2 2 1 15 0 15").unwrap().data(), [100, 0]);
+}
+
+/// Black and white squares of 16 pixels.
+fn chequers(side: u32) -> GrayImage {
+    GrayImage::from_fn(side, side, |x, y| [if (x / 16 + y / 16) % 2 == 0 { 0 } else { 254 }].into())
+}
+
+#[test]
+fn a_jpeg_loads_only_whole() {
+    let [jpeg, png] = [image::ImageFormat::Jpeg, image::ImageFormat::Png].map(|format| encoded(chequers(256), format));
+    assert_eq!(load(YAML, &jpeg).unwrap(), load(YAML, &png).unwrap());
+    assert!(load(YAML, &jpeg[..jpeg.len() * 3 / 4]).unwrap_err().contains("cut off"));
+}
+
+#[test]
+fn an_image_may_be_far_larger_than_its_file_or_its_metadata() {
+    for format in [image::ImageFormat::Png, image::ImageFormat::Tiff] {
+        assert_eq!(load(YAML, &encoded(chequers(3000), format)).unwrap().geometry().width(), 3000);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_huge_colour_profile_takes_little_memory() {
+    use image::ImageEncoder;
+
+    let (folder, mut png) = (crate::cli::Folder::new(), Vec::new());
+    let mut encoder = image::codecs::png::PngEncoder::new(&mut png);
+    encoder.set_icc_profile(vec![0; 128 << 20]).unwrap();
+    encoder.write_image(&PIXELS, 3, 2, image::ExtendedColorType::L8).unwrap();
+    folder.write("map.png", png);
+    let within_64_mib = "ulimit -d 65536 && exec \"$0\" costmap map.yaml --out costs.png";
+    let mut shell = assert_cmd::Command::new("sh");
+    shell.current_dir(&folder.0).args(["-c", within_64_mib, env!("CARGO_BIN_EXE_astar")]).assert().success();
+}
+
+#[test]
+fn a_file_that_is_something_else_is_called_that() {
+    let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";
+    let png = encoded(chequers(32), image::ImageFormat::Png);
+    for (yaml, image, words) in [
+        (YAML.as_bytes(), pointer.as_bytes(), "map.pgm: this is a Git LFS pointer"),
+        (pointer.as_bytes(), PGM, "map.yaml: this is a Git LFS pointer"),
+        (YAML.as_bytes(), b"\n\n<!DOCTYPE html>\n<html>", "map.pgm: this is a web page"),
+        (PGM, PGM, "map.yaml: this is an image"),
+        (&png, PGM, "map.yaml: this is an image"),
+    ] {
+        let error = load(yaml, image).unwrap_err();
+        assert!(error.contains(words), "{error}");
+    }
 }
 
 #[test]
