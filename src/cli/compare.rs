@@ -29,7 +29,7 @@ impl CompareArgs {
         let request = self.request.request(&self.map)?;
         // Smoothing would hide much of the difference.
         let planning = Planning { smooth: false, ..Planning::default() };
-        let (costmap, settings) = self.map.load(Settings { planning, ..Settings::default() })?;
+        let (costmap, settings) = self.map.load(Settings { planning, ..Settings::default() }, &self.picture)?;
 
         writeln!(
             out,

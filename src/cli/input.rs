@@ -1,13 +1,13 @@
 //! Arguments that several subcommands share: the map and the request.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
 
 use super::setting_flags::SettingFlags;
 use crate::costmap::Costmap;
-use crate::map::{DEMO_GOAL, DEMO_START, OccupancyGrid, Point};
+use crate::map::{DEMO_GOAL, DEMO_START, OccupancyGrid, Point, files_of_map};
 use crate::planner::{Request, Stop};
 use crate::settings::{Planning, Settings};
 
@@ -20,12 +20,36 @@ pub struct MapArgs {
 }
 
 impl MapArgs {
-    /// The costmap and the planner's settings, over these defaults.
-    pub fn load(&self, defaults: Settings) -> Result<(Costmap, Planning)> {
-        let Settings { robot, inflation, planning } = self.settings.resolve(defaults)?;
+    /// The costmap and the planner's settings, over these defaults. Refuses `outputs` that it has to read.
+    pub fn load<'a>(
+        &self,
+        defaults: Settings,
+        outputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<(Costmap, Planning)> {
+        let settings = self.settings.resolve(defaults)?;
+        let zones = settings.get("zones_file").map(|file| PathBuf::from(file.to_string()));
+        let Settings { robot, inflation, planning } = settings;
+        let mut outputs = outputs.into_iter().filter(|output| output.is_file()).peekable();
+        if outputs.peek().is_some() {
+            let maps = self.map.as_deref().into_iter().chain([Path::new(&inflation.keepout_file)]);
+            refuse_to_overwrite(maps.flat_map(files_of_map).chain(self.settings.file.clone()).chain(zones), outputs)?;
+        }
         let map = self.map.as_deref().map_or_else(|| Ok(OccupancyGrid::demo()), OccupancyGrid::load)?;
         Ok((Costmap::new(map, &robot, &inflation)?, planning))
     }
+}
+
+pub fn refuse_to_overwrite<'a>(
+    inputs: impl IntoIterator<Item = PathBuf>,
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let inputs: Vec<_> = inputs.into_iter().filter(|file| file.is_file()).collect();
+    for output in outputs.into_iter().filter(|output| output.is_file()) {
+        if inputs.iter().any(|input| same_file::is_same_file(input, output).unwrap_or(false)) {
+            bail!("{} is an input, and would be overwritten; write to another file", output.display());
+        }
+    }
+    Ok(())
 }
 
 #[derive(Args)]

@@ -32,7 +32,7 @@ impl MatrixArgs {
     pub fn run(&self, out: &mut impl Write) -> Result<ExitCode> {
         let (names, stations): (Vec<_>, Vec<_>) = read_stations(&self.stations)?.into_iter().unzip();
         warn_of_degrees(stations.iter().copied());
-        let (costmap, settings) = self.map.load(Settings::default())?;
+        let (costmap, settings) = self.map.load(Settings::default(), [])?;
         let bar = ProgressBar::new(stations.len().pow(2) as u64)
             .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} pairs, {eta} left")?)
             .with_finish(ProgressFinish::AndClear);

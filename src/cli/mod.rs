@@ -5,6 +5,7 @@ mod compare;
 mod input;
 mod matrix;
 mod nav2;
+mod output;
 mod plan;
 mod queries;
 mod reach;
@@ -12,7 +13,7 @@ mod scenario;
 mod setting_flags;
 mod table;
 
-use std::io::{BufWriter, Cursor, Write};
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -21,13 +22,12 @@ use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use image::{DynamicImage, ImageFormat, ImageResult};
 use input::MapArgs;
+use output::Output;
 
 use crate::costmap::Costs;
 use crate::planner::Planner;
 use crate::render;
 use crate::settings::Settings;
-
-const OUTPUT_BUFFER: usize = 1 << 16;
 
 /// Plans paths on occupancy grids, without ROS.
 #[derive(Parser)]
@@ -70,16 +70,13 @@ pub fn main() -> ExitCode {
         .format(|out, record| writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), record.args()))
         .init();
     run(Arguments::parse().command).unwrap_or_else(|error| {
-        if error.downcast_ref().is_some_and(|error: &std::io::Error| error.kind() == std::io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
         log::error!("{error:#}");
         BAD_INPUT.into()
     })
 }
 
 fn run(command: Command) -> Result<ExitCode> {
-    let mut out = BufWriter::with_capacity(OUTPUT_BUFFER, std::io::stdout().lock());
+    let mut out = Output::new();
     let status = match command {
         Command::Plan(arguments) => arguments.run(&mut out)?,
         Command::Matrix(arguments) => arguments.run(&mut out)?,
@@ -88,7 +85,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Scenario(arguments) => arguments.run(&mut out)?,
         Command::Nav2(arguments) => arguments.run(&mut out)?,
         Command::Costmap { out, picture, map } => {
-            let (costmap, settings) = map.load(Settings::default())?;
+            let (costmap, settings) = map.load(Settings::default(), out.iter().chain(&picture))?;
             let costmap = Planner::new(&settings).with_zones(costmap);
             out.map_or(Ok(()), |file| save_png(render::raw_costs(costmap.view()), &file))?;
             picture.map_or(Ok(()), |file| save_png(render::costs_image(costmap.view()), &file))?;

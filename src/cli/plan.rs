@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 
-use super::input::{MapArgs, RequestArgs, warn_of_degrees};
+use super::input::{MapArgs, RequestArgs, refuse_to_overwrite, warn_of_degrees};
+use super::output::Output;
 use super::{answer, queries, save, save_png};
 use crate::costmap::Costs;
 use crate::planner::Planner;
@@ -35,17 +36,18 @@ pub struct PlanArgs {
 }
 
 impl PlanArgs {
-    pub fn run(&self, out: &mut impl Write) -> Result<ExitCode> {
+    pub fn run(&self, out: &mut Output) -> Result<ExitCode> {
         match &self.queries {
             Some(file) => self.plan_all(file, out),
             None => self.plan_one(out),
         }
     }
 
-    fn plan_all(&self, file: &Path, out: &mut impl Write) -> Result<ExitCode> {
+    fn plan_all(&self, file: &Path, out: &mut Output) -> Result<ExitCode> {
         let requests = queries::read(file)?;
         warn_of_degrees(requests.iter().flat_map(|(_, request)| [request.start, request.goal]));
-        let (costmap, settings) = self.map.load(Settings::default())?;
+        let (costmap, settings) = self.map.load(Settings::default(), &self.picture)?;
+        refuse_to_overwrite([file.into()], &self.picture)?;
         let planner = Planner::new(&settings);
         let mut trips = Vec::new();
         for (name, request) in requests {
@@ -54,6 +56,8 @@ impl PlanArgs {
             if self.picture.is_some() {
                 let path = attempt.result().iter().flat_map(|plan| &plan.poses).map(|pose| pose.position).collect();
                 trips.push(Trip { name, ends: [request.start.position, request.goal.position], path });
+            } else if out.is_closed() {
+                break;
             }
         }
         if let Some(file) = &self.picture {
@@ -64,7 +68,7 @@ impl PlanArgs {
 
     fn plan_one(&self, out: &mut impl Write) -> Result<ExitCode> {
         let request = self.request.request(&self.map)?;
-        let (costmap, settings) = self.map.load(Settings::default())?;
+        let (costmap, settings) = self.map.load(Settings::default(), self.picture.iter().chain(&self.animation))?;
         let attempt = Planner::new(&settings).plan(&costmap, &request);
         if self.json {
             answer::write_json(&attempt, None, out)?;

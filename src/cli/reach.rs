@@ -31,7 +31,7 @@ pub struct ReachArgs {
 impl ReachArgs {
     pub fn run(&self, out: &mut impl Write) -> Result<ExitCode> {
         warn_of_degrees([self.start]);
-        let (costmap, settings) = self.map.load(Settings::default())?;
+        let (costmap, settings) = self.map.load(Settings::default(), &self.picture)?;
         let planner = Planner::new(&settings);
         let reach = planner.reach(&costmap, self.start);
         match (&reach, self.json) {

@@ -11,10 +11,11 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish};
 
 use super::answer::COULD_NOT_PLAN;
+use super::output::Output;
 use super::setting_flags::SettingFlags;
 use crate::costmap::Costmap;
 use crate::map::{OccupancyGrid, Scenario};
-use crate::planner::{Plan, Planner, Request};
+use crate::planner::{Failure, Plan, PlanError, Planner, Request};
 use crate::settings::{Robot, Settings};
 
 /// Published lengths are rounded, some to two decimals.
@@ -36,7 +37,7 @@ pub struct ScenarioArgs {
 }
 
 impl ScenarioArgs {
-    pub fn run(&self, out: &mut impl Write) -> Result<ExitCode> {
+    pub fn run(&self, out: &mut Output) -> Result<ExitCode> {
         let mut point_robot = Settings { robot: Robot::round(0.0), ..Settings::default() };
         (point_robot.inflation.inflation_radius, point_robot.planning.tolerance) = (0.0, 0.0);
         point_robot.planning.smooth = false;
@@ -63,10 +64,13 @@ impl ScenarioArgs {
                 let attempt = planner.plan(&costmap, &Request::new(*start, *goal));
                 time += attempt.planning_time();
                 let found = attempt.result().map(Plan::length);
-                if !found.as_ref().is_ok_and(|found| (found - length).abs() <= ROUNDING) {
+                if !agrees(found, *length) {
                     differing += 1;
                     let found = found.map_or_else(ToString::to_string, |length| format!("{length:.3}"));
                     progress.suspend(|| writeln!(out, "query {number}: published {length:.3}, found {found}"))?;
+                    if out.is_closed() {
+                        return Ok(COULD_NOT_PLAN.into());
+                    }
                 }
                 progress.inc(1);
             }
@@ -75,5 +79,16 @@ impl ScenarioArgs {
         let (total, mean_ms) = (scenarios.len(), time.as_secs_f64() * 1e3 / scenarios.len() as f64);
         writeln!(out, "{} of {total} lengths equal the published ones; {mean_ms:.3} ms a query", total - differing)?;
         Ok(if differing == 0 { ExitCode::SUCCESS } else { COULD_NOT_PLAN.into() })
+    }
+}
+
+/// Scenarios give a pair that no route joins the length 0 or, some of them, -1 or infinity.
+fn agrees(found: Result<f64, &PlanError>, published: f64) -> bool {
+    match found.map_err(|error| error.failure) {
+        Ok(length) => (length - published).abs() <= ROUNDING,
+        Err(Failure::NoValidPath | Failure::StartOccupied | Failure::GoalOccupied) => {
+            published <= 0.0 || published.is_infinite()
+        }
+        Err(_) => false,
     }
 }

@@ -13,7 +13,7 @@ const PARAMS: &str = "params";
 /// The settings as the command line gave them.
 #[derive(Default)]
 pub struct SettingFlags {
-    file: Option<PathBuf>,
+    pub file: Option<PathBuf>,
     flags: Vec<(&'static str, String)>,
 }
 

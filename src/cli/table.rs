@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
 
 use crate::map::Point;
@@ -29,17 +29,39 @@ impl Columns {
             let mut reader = ReaderBuilder::new();
             reader.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
             let mut rows = reader.from_reader(text.as_bytes()).into_records();
-            let Some(header) = rows.find_map(|row| self.header(&row.ok()?, delimiter != b',')) else { continue };
+            let named = |row: StringRecord| Some((self.header(&row, delimiter != b',')?, row));
+            let Some((header, names)) = rows.find_map(|row| named(row.ok()?)) else { continue };
+            self.check_quotes(&names, delimiter)?;
             let header = header?;
             // With the space, because a spreadsheet's errors, such as `#N/A`, must not drop their rows.
             let is_blank = |row: &StringRecord| row.iter().all(str::is_empty) || row[0].starts_with("# ");
             let mut convert = |fields: StringRecord| {
                 let line = fields.position().map_or(0, csv::Position::line);
-                header.row(fields).and_then(|row| convert(&row)).with_context(|| format!("line {line}"))
+                self.check_quotes(&fields, delimiter)?;
+                if is_blank(&fields) {
+                    return Ok(None);
+                }
+                header.row(fields).and_then(|row| convert(&row)).map(Some).with_context(|| format!("line {line}"))
             };
-            return rows.filter(|row| !row.as_ref().is_ok_and(is_blank)).map(|row| convert(row?)).collect();
+            return rows.map(|row| convert(row?)).filter_map(Result::transpose).collect();
         }
         bail!("no line names the columns {}", self.required.join(", "))
+    }
+
+    /// A quoted value may span lines, but one that also holds a row's numbers began with a stray quote.
+    fn check_quotes(&self, row: &StringRecord, delimiter: u8) -> Result<()> {
+        let numbers = self.required.iter().filter(|&&column| column != "name").count();
+        let is_number = |part: &&str| parse_number(part.trim().trim_matches('"'), true).is_some();
+        let holds_a_row = |field: &str| {
+            field.contains(['\r', '\n'])
+                && field.split(['\r', '\n', delimiter.into()]).filter(is_number).count() >= numbers
+        };
+        let line = row.position().map_or(0, csv::Position::line);
+        ensure!(
+            !row.iter().any(holds_a_row),
+            "line {line}: a `\"` is not closed, so its value takes in the rows that follow"
+        );
+        Ok(())
     }
 
     /// `None` for a row that is not the header.
@@ -56,6 +78,12 @@ impl Columns {
             Ok(Header { places, width: names.len(), decimal_commas })
         })
     }
+}
+
+fn parse_number(field: &str, decimal_commas: bool) -> Option<f64> {
+    let digits = field.replace('\u{2212}', "-");
+    let number = if decimal_commas { digits.replace(',', ".") } else { digits }.parse().ok();
+    number.filter(|number: &f64| number.is_finite())
 }
 
 struct Header {
@@ -91,9 +119,7 @@ impl Row<'_> {
 
     fn number(&self, column: &str) -> Result<Option<f64>> {
         let Some(field) = self.text(column) else { return Ok(None) };
-        let digits = field.replace('\u{2212}', "-");
-        let number = if self.header.decimal_commas { digits.replace(',', ".") } else { digits }.parse().ok();
-        let number = number.filter(|number: &f64| number.is_finite());
+        let number = parse_number(field, self.header.decimal_commas);
         number.map(Some).with_context(|| format!("{column} must be a finite number such as -1.25, not `{field}`"))
     }
 

@@ -158,11 +158,95 @@ fn a_doubtful_query_file_is_refused_by_line() {
         ("1,5,1,5,2,5,2,5", "line 2: 8 values"),
         ("1,1,2", "goal_y is missing"),
         ("#N/A,1,2,2", "not `#N/A`"),
+        ("1,1,2,2\n# far,\"off\n1,1,3,3", "line 3: a `\"` is not closed"),
     ] {
         folder.write("queries.csv", format!("start_x,start_y,goal_x,goal_y\n{rows}"));
         let run = folder.astar("plan --queries queries.csv");
         assert!(run.status == 2 && run.out.is_empty() && run.log.contains(cause), "{}", run.log);
     }
+}
+
+#[test]
+fn a_stray_quote_in_an_ignored_column_loses_no_row() {
+    let folder = Folder::new();
+    let run = |header: &str, notes: [&str; 3]| {
+        let rows = notes.map(|note| format!("1.1,1.1,1.1,2,{note}\n")).concat();
+        folder.write("queries.csv", format!("start_x,start_y,goal_x,goal_y,{header}\n{rows}"));
+        folder.astar("plan --queries queries.csv")
+    };
+    for notes in [["a 30\" door", "b", "c"], ["\"two\nlines, 1, 2\"", "b", "c"], ["a", "b", "\"c"]] {
+        assert_eq!(run("note", notes).json().len(), 3, "{notes:?}");
+    }
+    for (header, notes, line) in
+        [("note", ["a", "\"b", "c"], 3), ("note", ["\"a", "b\"", "c"], 2), ("\"note", ["a", "b", "c"], 1)]
+    {
+        let run = run(header, notes);
+        assert!(run.status == 2 && run.log.contains(&format!("line {line}: a `\"`")), "{notes:?}: {}", run.log);
+    }
+}
+
+#[test]
+fn no_output_overwrites_an_input() {
+    let folder = Folder::new();
+    folder.write("robot.yaml", "astar_planner: {ros__parameters: {robot_radius: 0.2}}");
+    folder.write("zones.yaml", "zones: [{kind: keepout, polygon: [[0, 0], [1, 0], [1, 1]]}]");
+    std::fs::hard_link(folder.0.path().join("map.png"), folder.0.path().join("link.png")).unwrap();
+    let inputs =
+        || ["map.png", "map.yaml", "robot.yaml"].map(|name| std::fs::read(folder.0.path().join(name)).unwrap());
+    let before = inputs();
+    for arguments in [
+        &format!("{THROUGH_DOOR} --picture ./map.png"),
+        &format!("{THROUGH_DOOR} --animation map.yaml"),
+        "compare map.yaml --start 1,1 --goal 4,1 --picture link.png",
+        "costmap map.yaml --out map.png",
+        "costmap --keepout-file map.yaml --out map.png",
+        "costmap --params robot.yaml --out robot.yaml",
+        "costmap --zones-file zones.yaml --out zones.yaml",
+    ] {
+        let run = folder.astar(arguments);
+        assert!(run.status == 2 && run.log.contains("would be overwritten"), "{arguments}: {}", run.log);
+    }
+    assert_eq!(inputs(), before);
+    assert_eq!([0; 2].map(|_| folder.astar("costmap map.yaml --out costs.png").status), [0; 2]);
+}
+
+const ISLANDS: &str = "type octile\nheight 1\nwidth 5\nmap\n..@..\n";
+
+fn scenario(rows: &[(u8, &str)]) -> String {
+    let row = |(goal, length): &(u8, &str)| format!("0\tislands.map\t5\t1\t0\t0\t{goal}\t0\t{length}\n");
+    format!("version 1\n{}", rows.iter().map(row).collect::<Vec<_>>().concat())
+}
+
+#[test]
+fn a_closed_pipe_changes_neither_the_status_nor_the_files() {
+    let folder = Folder::new();
+    folder.write("islands.map", ISLANDS);
+    folder.write("wrong.scen", scenario(&[(1, "2")]));
+    // Enough to overflow the buffer before the picture is drawn.
+    let long = format!("{THROUGH_DOOR} --json --picture long.png{}", " --via 1,4 --via 1,1".repeat(20));
+    for (arguments, status) in [
+        (format!("{THROUGH_DOOR} --robot-radius 0.3"), 1),
+        ("compare --goal -1,-1".into(), 1),
+        ("scenario wrong.scen".into(), 1),
+        (long, 0),
+    ] {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_astar"));
+        let (_, closed) = std::io::pipe().unwrap();
+        let output = command.current_dir(&folder.0).args(arguments.split(' ')).stdout(closed).output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(status), Vec::new()), "{arguments}");
+    }
+    assert!(folder.image("long.png").width() > 0);
+}
+
+#[test]
+fn a_scenarios_pair_without_a_route_agrees_with_no_path() {
+    let folder = Folder::new();
+    folder.write("islands.map", ISLANDS);
+    folder.write("right.scen", scenario(&[(4, "0"), (4, "-1"), (2, "0"), (0, "0"), (1, "1")]));
+    folder.write("wrong.scen", scenario(&[(1, "0"), (4, "4"), (9, "0")]));
+    let [right, wrong] = ["right", "wrong"].map(|name| folder.astar(&format!("scenario {name}.scen")));
+    assert!(right.status == 0 && right.out.starts_with("5 of 5"), "{}{}", right.out, right.log);
+    assert!(wrong.status == 1 && wrong.out.contains("0 of 3"), "{}{}", wrong.out, wrong.log);
 }
 
 #[test]
