@@ -14,7 +14,8 @@ import rclpy
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import TransformStamped
 from grids import floor, is_drivable, message, wall
-from harness import CONFIG, LATCHED, Client, from_now, points
+from harness import CONFIG, LATCHED, Client, Planner, from_now, points
+from lifecycle_msgs.srv import GetState
 from map_msgs.msg import OccupancyGridUpdate
 from nav2_stack import LASER, ROBOT
 from rcl_interfaces.srv import GetParameters, ListParameters
@@ -23,6 +24,7 @@ from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
+from std_srvs.srv import Trigger
 from test_actions import ABORTED, SUCCEEDED
 from tf2_msgs.msg import TFMessage
 
@@ -198,6 +200,21 @@ def test_several_clients_each_get_their_own_answer(client, serve):
             other.close()
 
 
+@pytest.mark.parametrize(
+    ("program", "kind", "name"),
+    [("planner_server", GetState, "planner_server/get_state"), ("planner_node", Trigger, "astar_planner/cancel")],
+)
+def test_an_answer_waits_until_its_client_is_discovered(client, start, program, kind, name):
+    # The node hears of all these readers before the one for the answer.
+    for number in range(600):
+        client.listen(Header, f"decoy{number}")
+    service = client.node.create_client(kind, name)
+    start(command=Planner.command(client.namespace, [], {}, program), wait=False)
+    client.wait(service.service_is_ready)
+    assert isinstance(client.result(service.call_async(kind.Request())), kind.Response)
+
+
+@with_the_plugin
 def test_a_client_that_vanishes_holds_nobody_up(client, serve, request):
     serve(floor(2000), algorithm="dijkstra")
     command = [sys.executable, "-c", DOOMED_CLIENT, client.namespace, client.action_prefix]

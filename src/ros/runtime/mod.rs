@@ -8,6 +8,7 @@ mod logging;
 pub mod node;
 pub mod parameters;
 mod process;
+mod reply;
 pub mod tf;
 pub mod worker;
 

@@ -12,8 +12,9 @@ use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport, WrappedTypesupp
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::clock::Clock;
+pub use super::reply::respond;
 use super::worker::{self, Inbox, Worker, WorkerThread};
-use super::{logging, process};
+use super::{logging, process, reply};
 
 /// Keeps the newest message for subscribers that join later.
 pub const LATCHED: QosProfile = QosProfile::default().keep_last(1).transient_local();
@@ -155,6 +156,7 @@ impl Node {
             for task in &mut self.tasks {
                 task(&mut self.ros);
             }
+            reply::resend();
             tokio::task::yield_now().await;
         }
         bail!("the planning thread has died")
@@ -182,10 +184,12 @@ impl<M: WrappedTypesupport + 'static> Publisher<M> {
     }
 }
 
-/// Answers a request. A client that has gone away is no reason to stop.
-pub fn respond<S: WrappedServiceTypeSupport + 'static>(request: ServiceRequest<S>, response: S::Response) {
-    if let Err(error) = request.respond(response) {
-        log::warn!("cannot answer a {} request: {error}", std::any::type_name::<S>());
+/// Creates a node, lets `set_up` add its endpoints, and spins it until SIGINT or SIGTERM. Or prints the `help`.
+pub fn run(name: &str, help: fn() -> String, set_up: impl FnOnce(&mut Node) -> Result<()>) -> ExitCode {
+    if std::env::args_os().any(|argument| argument == "--help" || argument == "-h") {
+        // The reader may have left.
+        let _ = std::io::stdout().write_all(help().as_bytes());
+        return ExitCode::SUCCESS;
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use super::reply;
 use crate::sync::lock;
 
 /// How often an idle worker looks at what sends no event: TF, subscriber counts and the time.
@@ -136,6 +137,7 @@ pub fn spawn<W: Worker>(mut worker: W) -> std::io::Result<(WorkerThread, Inbox<W
                 worker.receive(event);
             }
             sleep = worker.work(&events.signals).min(IDLE_PERIOD);
+            reply::resend();
         }
     })?;
     Ok((WorkerThread { signals: Arc::clone(&inbox.signals), thread: Some(thread) }, inbox))
