@@ -3,11 +3,12 @@
 import csv
 import shutil
 import signal
+import subprocess
 
 import grids
 import pytest
 from grids import is_drivable, message, wall
-from harness import LATCHED, REPOSITORY, points, pose
+from harness import LATCHED, REPOSITORY, Planner, points, pose
 from nav_msgs.msg import OccupancyGrid
 from rcl_interfaces.msg import Log
 from test_rviz import assert_rviz_accepts
@@ -27,6 +28,14 @@ def test_a_signal_ends_the_node_cleanly(client, start, how):
     assert planner.stop(how) == 0
     assert not planner.lines("ERROR")
     client.wait(lambda: client.node.count_publishers(f"{client.namespace}/plan") == 0)
+
+
+@pytest.mark.parametrize(("program", "words"), [("planner_node", "robot_radius:=0.22"), ("planner_server", "Nav2")])
+def test_help_is_printed_in_place_of_starting(ros, program, words):
+    executable = Planner.command("", [], {}, program)[0]
+    text = subprocess.run([executable, "--help"], capture_output=True, text=True, timeout=20, check=True).stdout
+    assert f"Usage: {program}" in text
+    assert words in text
 
 
 def test_ctrl_c_interrupts_a_long_search(client, start):

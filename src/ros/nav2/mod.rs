@@ -35,9 +35,16 @@ use crate::ros::runtime::{Bond, LATCHED, LIVE, Node, Served, State, Tf, lifecycl
 use crate::settings::Value;
 use crate::settings::nav2::{COSTMAP, REORDERED, SERVER_NODE};
 
+const HELP: &str = "\
+Takes the place of Nav2's planner_server, and reads its sections of a Nav2 parameter file.
+
+Usage: planner_server --ros-args --params-file FILE
+   or: ros2 launch astar_planner nav2.launch.py map:=FILE.yaml params_file:=FILE
+";
+
 /// Runs the server until it is interrupted.
 pub fn run() -> ExitCode {
-    node::run(SERVER_NODE, set_up)
+    node::run(SERVER_NODE, || HELP.into(), set_up)
 }
 
 fn set_up(node: &mut Node) -> Result<()> {

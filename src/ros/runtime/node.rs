@@ -1,6 +1,7 @@
 //! A ROS node with callbacks, its spin loop, and its life from start to Ctrl-C.
 
 use std::cell::Cell;
+use std::io::Write;
 use std::panic;
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -191,10 +192,6 @@ pub fn run(name: &str, help: fn() -> String, set_up: impl FnOnce(&mut Node) -> R
         let _ = std::io::stdout().write_all(help().as_bytes());
         return ExitCode::SUCCESS;
     }
-}
-
-/// Creates a node, lets `set_up` add its endpoints, and spins it until SIGINT or SIGTERM.
-pub fn run(name: &str, set_up: impl FnOnce(&mut Node) -> Result<()>) -> ExitCode {
     process::return_large_blocks();
     live(name, set_up).unwrap_or_else(|error| {
         eprintln!("{name}: cannot start ROS: {error:#}");

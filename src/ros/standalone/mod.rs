@@ -19,7 +19,7 @@ use options::Options;
 use session::{Event, Session};
 
 pub fn run() -> ExitCode {
-    node::run("astar_planner", set_up)
+    node::run("astar_planner", options::help, set_up)
 }
 
 fn set_up(node: &mut Node) -> Result<()> {

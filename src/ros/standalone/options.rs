@@ -31,6 +31,24 @@ const REPLAY_DURATION: Descriptor = Descriptor {
     range: Some(0.0..=3600.0),
 };
 
+const USAGE: &str = "\
+Plans from the robot's pose in TF to each goal on `goal_pose`, on the map from `map`, and publishes the path on `plan`.
+
+Usage: planner_node [--ros-args [--params-file FILE] [-p NAME:=VALUE]... [-r FROM:=TO]...]
+   or: ros2 launch astar_planner planner.launch.py [map:=FILE.yaml]
+
+Parameters, with their defaults:
+";
+
+pub fn help() -> String {
+    let Ok(defaults) = Options::new(&BTreeMap::new()) else { return USAGE.into() };
+    let entry = |(name, descriptor): (String, Descriptor)| {
+        let default = defaults.get(&name).map(|value| value.to_string()).unwrap_or_default();
+        format!("  {name}:={default}\n      {}\n", descriptor.description)
+    };
+    std::iter::once(USAGE.into()).chain(defaults.descriptors().into_iter().map(entry)).collect()
+}
+
 #[derive(Clone)]
 pub struct Options {
     pub settings: Settings,
