@@ -29,6 +29,17 @@ else()
   set(cargo_target "${PROJECT_BINARY_DIR}/cargo")
 endif()
 
+# r2r, on which the nodes are built, does not know Kilted. The plugin and the command line need no r2r.
+if("$ENV{ROS_DISTRO}" STREQUAL "kilted")
+  message(STATUS "The nodes cannot be built on Kilted, so this gives only the Nav2 plugin and `astar`")
+  set(features cli)
+else()
+  set(features ros)
+  install(PROGRAMS "${cargo_target}/release/planner_node" "${cargo_target}/release/planner_server"
+    "${cargo_target}/release/ros_bench"
+    DESTINATION lib/${PROJECT_NAME})
+endif()
+
 set(bridge_library "${cargo_target}/release/libastar_bridge.a")
 
 # Always optimised, whatever the build type: colcon's default has none, and a planner without is no use.
@@ -36,15 +47,12 @@ add_custom_target(cargo_build ALL
   # Back in an environment that it has seen before, r2r would reuse its bindings but leave out simulated time.
   COMMAND sh -c "rm -f \"$0\"/release/build/r2r-*/out/*/done" "${cargo_target}"
   COMMAND "${CMAKE_COMMAND}" -E env "PATH=${rust_folder}:$ENV{PATH}"
-    "${CARGO}" build --release --locked --workspace --exclude astar_python --features ros
+    "${CARGO}" build --release --locked --workspace --exclude astar_python --features ${features}
     --target-dir "${cargo_target}"
   BYPRODUCTS "${bridge_library}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)
 
-install(PROGRAMS "${cargo_target}/release/planner_node" "${cargo_target}/release/planner_server"
-  "${cargo_target}/release/ros_bench"
-  DESTINATION lib/${PROJECT_NAME})
 install(PROGRAMS "${cargo_target}/release/astar" DESTINATION bin)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 

@@ -53,6 +53,28 @@ jobs:
           source /opt/ros/${{ matrix.distro }}/setup.bash
           scripts/test
 
+  kilted:
+    runs-on: ubuntu-24.04
+    container: ros:kilted-ros-base
+    timeout-minutes: 30
+    env:
+      DEBIAN_FRONTEND: noninteractive
+    steps:
+      - uses: actions/checkout@v5
+      - name: Install the package's dependencies and Nav2's planner server
+        run: |
+          apt-get update
+          apt-get upgrade --yes
+          apt-get install --yes --no-install-recommends curl python3-venv ros-kilted-nav2-planner
+          rosdep update --rosdistro kilted
+          rosdep install --from-paths . --ignore-src --skip-keys cargo -y
+      - uses: ./.github/actions/rust
+      - name: Build without the nodes, and test the plugin
+        run: |
+          source /opt/ros/kilted/setup.bash
+          scripts/with-ros astar plan
+          scripts/test ros tests/ros/test_plugin.py
+
   arm:
     runs-on: ubuntu-24.04-arm
     timeout-minutes: 30
