@@ -33,12 +33,12 @@
   <depend>nav2_costmap_2d</depend>
   <depend>pluginlib</depend>
 
+  <!-- The launch files use nav2_bringup and rviz2 where they are installed. Naming them here would bring Gazebo and
+       RViz onto a robot. -->
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
-  <exec_depend>nav2_bringup</exec_depend>
   <exec_depend>ros2launch</exec_depend>
-  <exec_depend>rviz2</exec_depend>
 
   <export>
     <build_type>ament_cmake</build_type>
