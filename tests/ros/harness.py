@@ -11,6 +11,7 @@ from pathlib import Path
 
 import rclpy
 from ament_index_python.packages import get_package_prefix, get_package_share_path
+from distribution import goals
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped
 from nav2_msgs.action import ComputePathThroughPoses, ComputePathToPose
 from nav_msgs.msg import OccupancyGrid
@@ -129,8 +130,8 @@ class Client:
 
     def connect(self):
         # Of its topics, the node subscribes to goals last.
-        goals = self.publisher(PoseStamped, "goal_pose")
-        self.wait(lambda: goals.get_subscription_count() and self.node.count_publishers(f"{self.namespace}/plan"))
+        topic = self.publisher(PoseStamped, "goal_pose")
+        self.wait(lambda: topic.get_subscription_count() and self.node.count_publishers(f"{self.namespace}/plan"))
 
     def listen(self, kind, topic, qos=LATCHED):
         messages = []
@@ -219,7 +220,7 @@ class Client:
     def submit(self, goal, start=None, planner_id=""):
         """Send a goal, or a list of them to pass through, and return the future of its handle."""
         kind = ComputePathThroughPoses if isinstance(goal, list) else ComputePathToPose
-        ends = {"goals": [pose(*stop) for stop in goal]} if isinstance(goal, list) else {"goal": pose(*goal)}
+        ends = {"goals": goals([pose(*stop) for stop in goal])} if isinstance(goal, list) else {"goal": pose(*goal)}
         start = {"start": pose(*start), "use_start": True} if start else {}
         return self.action(kind).send_goal_async(kind.Goal(planner_id=planner_id, **ends, **start))
 

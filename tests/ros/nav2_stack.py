@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import yaml
+from distribution import ALL_INVALID_POSES
 from geometry_msgs.msg import TransformStamped
 from grids import RESOLUTION, floor, message
 from harness import LATCHED, Planner, points
@@ -103,7 +104,7 @@ class Stack:
         return costmap.data[int(y / RESOLUTION) * costmap.metadata.size_x + int(x / RESOLUTION)]
 
     def check(self, path):
-        return self.client.call_service(IsPathValid, "is_path_valid", path=path)
+        return self.client.call_service(IsPathValid, "is_path_valid", path=path, **ALL_INVALID_POSES)
 
     def scan(self, distance, frame="base_link", topic="scan"):
         """A narrow fan straight ahead, with everything at this distance."""

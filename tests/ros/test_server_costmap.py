@@ -5,12 +5,13 @@ import math
 
 import numpy as np
 import pytest
+from distribution import CostmapUpdate
 from geometry_msgs.msg import Point32, Polygon, PolygonStamped
 from grids import cells_of, floor, message
 from harness import LATCHED, VOLATILE, pose, yaw_of
 from map_msgs.msg import OccupancyGridUpdate
 from nav2_msgs import srv
-from nav2_msgs.msg import Costmap, CostmapFilterInfo, CostmapUpdate
+from nav2_msgs.msg import Costmap, CostmapFilterInfo
 from nav2_msgs.srv import ClearCostmapAroundRobot, ClearCostmapExceptRegion, ClearEntireCostmap
 from nav2_stack import CLEANUP, COSTMAP_NODE, DEACTIVATE, LASER, ROBOT, gap, room
 from nav_msgs.msg import OccupancyGrid, Path
@@ -127,6 +128,7 @@ def test_a_silent_laser_stops_planning(client, stack):
     assert client.ask((7, 5)).error_code == 207
 
 
+@pytest.mark.skipif(CostmapUpdate is None, reason="Humble has no updates to the raw costmap")
 def test_changes_are_published_once_and_as_updates(client, stack):
     stack.bring_up(costmap={"static_layer": {"subscribe_to_updates": True}, "track_unknown_space": False})
     topics = {"costmap": OccupancyGrid, "costmap_updates": OccupancyGridUpdate}
