@@ -13,6 +13,7 @@ from grids import message
 from harness import Client, Planner
 from isolation import use_private_domain
 from nav2_stack import Stack
+from plugin_stack import PluginStack
 
 CLONE_NEWNET = 0x40000000
 SIOCSIFFLAGS = 0x8914
@@ -66,17 +67,20 @@ def start(client, tmp_path):
 
 
 @pytest.fixture
-def stack(client, start, tmp_path):
-    return Stack(client, start, tmp_path)
+def stack(request, client, start, tmp_path):
+    """Around planner_server, unless the test's parameter is "plugin"."""
+    kind = PluginStack if getattr(request, "param", None) == "plugin" else Stack
+    return kind(client, start, tmp_path)
 
 
 @pytest.fixture(params=["planner_node", "planner_server"])
-def serve(request, client, start):
-    """Start each of the nodes on a map, with no robot."""
+def serve(request, client, start, tmp_path):
+    """Start each of the nodes on a map, with no robot. A test may ask for the "plugin" too, which has one."""
 
     def serve(cells, use_sim_time=False, **settings):
-        if request.param == "planner_server":
-            stack, costmap = request.getfixturevalue("stack"), {"static_layer": {"subscribe_to_updates": True}}
+        if request.param != "planner_node":
+            stack = (PluginStack if request.param == "plugin" else Stack)(client, start, tmp_path)
+            costmap = {"static_layer": {"subscribe_to_updates": True}}
             # rcl cannot read an empty mapping.
             return stack.bring_up(
                 settings and {"GridBased": settings}, costmap, cells, robot=None, use_sim_time=use_sim_time

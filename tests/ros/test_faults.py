@@ -1,4 +1,4 @@
-"""Broken messages, clocks and clients, after which both nodes must go on serving."""
+"""Broken messages, clocks and clients, after which both nodes and the plugin must go on serving."""
 
 import array
 import itertools
@@ -18,6 +18,7 @@ from harness import CONFIG, LATCHED, Client, Planner, from_now, points
 from lifecycle_msgs.srv import GetState
 from map_msgs.msg import OccupancyGridUpdate
 from nav2_stack import LASER, ROBOT
+from plugin_stack import PLUGIN
 from rcl_interfaces.srv import GetParameters, ListParameters
 from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import qos_profile_sensor_data
@@ -30,6 +31,8 @@ from tf2_msgs.msg import TFMessage
 
 ABSURD = [math.nan, math.inf, -math.inf, -1.0, 0.0, 1e-30, 1e30]
 ACROSS = [(4, 1), (1, 1)]
+# Beside the plugin, it is Nav2 that reads maps, scans and TF, and queues goals. Only the nodes are tested for those.
+with_the_plugin = pytest.mark.parametrize("serve", ["planner_node", "planner_server", PLUGIN], indirect=True)
 # Floods an action with goals and requests for their results, and reads no answer.
 DOOMED_CLIENT = """
 import sys, time, rclpy
@@ -94,6 +97,7 @@ def test_frames_are_limited_in_number(client, start):
     assert points(client.plan((4, 4)))[0] == (2, 2)
 
 
+@with_the_plugin
 def test_absurd_poses_are_refused(client, serve):
     serve(floor())
     for value in (math.nan, math.inf, -math.inf, 1e300):
@@ -116,6 +120,7 @@ def test_absurd_scans_spoil_nothing(client, stack):
     assert stack.costmap().data == before
 
 
+@with_the_plugin
 def test_no_value_of_any_parameter_stops_the_node(client, serve):
     serve(floor(60))
     client.set_transform("map", "base_link", 1, 1, static=True)
@@ -174,11 +179,15 @@ def test_a_late_transform_from_before_a_restart_hides_neither_the_pose_nor_the_s
     assert len(server.lines("in the future")) == 1
 
 
-def test_thousands_of_waypoints_are_served_up_to_the_limit(client, serve):
+@with_the_plugin
+def test_thousands_of_waypoints_are_served(client, serve):
     serve(floor())
-    stops = [(2, 2), (2.04, 2)] * 5001
-    assert len(client.ask(stops[:2000], (1, 1)).path.poses) >= 2000
-    assert "limit of 10000" in client.ask(stops, (1, 1)).error_msg
+    assert len(client.ask([(2, 2), (2.04, 2)] * 1000, (1, 1)).path.poses) >= 2000
+
+
+def test_waypoints_are_limited_in_number(client, serve):
+    serve(floor())
+    assert "limit of 10000" in client.ask([(2, 2), (2.04, 2)] * 5001, (1, 1)).error_msg
 
 
 def test_several_clients_each_get_their_own_answer(client, serve):

@@ -1,17 +1,20 @@
-"""planner_server through a robot's long life. scripts/soak runs this with many more goals."""
+"""planner_server and the plugin through a robot's long life. scripts/soak runs this with many more goals."""
 
 import collections
 import math
 import os
+import time
 import uuid
 
 import numpy as np
+import pytest
 from action_msgs.msg import GoalInfo
 from action_msgs.srv import CancelGoal
 from grids import CLEARANCE, RESOLUTION, floor, message
 from harness import LATCHED, points, pose, yaw_of
 from nav2_msgs.action import ComputePathToPose
-from nav2_stack import ACTIVATE, ACTIVE, CLEANUP, CONFIGURE, COSTMAP_NODE, DEACTIVATE, INACTIVE, UNCONFIGURED
+from nav2_stack import ACTIVATE, ACTIVE, CLEANUP, CONFIGURE, COSTMAP, COSTMAP_NODE, DEACTIVATE, INACTIVE, UNCONFIGURED
+from plugin_stack import PLUGIN, PluginStack
 from test_actions import ABORTED, CANCELED, SUCCEEDED, endpoint, result_of
 from unique_identifier_msgs.msg import UUID
 
@@ -50,12 +53,18 @@ def collides(places, yaws, walls, is_polygon):
     return (abs(seen) < CLEARANCE).any()
 
 
+def set_robot(client, is_polygon):
+    # Nav2 keeps its last polygon until it is given a radius.
+    changes = {"footprint": RECTANGLE} if is_polygon else {"footprint": "[]", "robot_radius": COSTMAP["robot_radius"]}
+    assert all(client.set_parameter(name, value, COSTMAP_NODE).successful for name, value in changes.items())
+
+
 class World:
     """One map, with the scan and the robot that go with it."""
 
     def __init__(self, stack, random, number):
         self.random, self.is_polygon, is_scanned = random, number % 3 == 0, number % 2 == 0
-        assert stack.client.set_parameter("footprint", RECTANGLE if self.is_polygon else "[]", COSTMAP_NODE).successful
+        set_robot(stack.client, self.is_polygon)
         cells = pillars(random, width=60 + number % 20)
         stack.set_map(cells)
         stack.scan_until(SCAN_RANGE if is_scanned else 6.0, lambda: (stack.cost(*SCANNED_POINT) == 254) == is_scanned)
@@ -110,24 +119,69 @@ def burst(client, world):
     return [*statuses, ABORTED]
 
 
+def alone(client, world):
+    assert collect(client, world, *send(client, world)) == SUCCEEDED
+    return SUCCEEDED
+
+
+class Nav2Goals:
+    """The same for Nav2's server, which may answer a goal with the path for the one that it overtook. It also leaves
+    a goal that comes just as its thread ends waiting for the next one, and then drops it and logs that."""
+
+    def __init__(self, client, server):
+        self.server, self.stranded = server, 0
+        self.results = client.node.create_client(
+            ComputePathToPose.Impl.GetResultService, endpoint(client, "get_result")
+        )
+        client.wait(self.results.service_is_ready)
+
+    def is_answered(self, client, world, goal_id):
+        result, deadline = self.results.call_async(self.results.srv_type.Request(goal_id=goal_id)), time.monotonic() + 3
+        client.wait(lambda: result.done() or time.monotonic() > deadline)
+        if result.done():
+            return True
+        alone(client, world)
+        self.stranded += 1
+        assert len(self.server.lines("Forgot to handle a preemption")) == self.stranded
+        return False
+
+    def alone(self, client, world):
+        goal = send(client, world)
+        if not self.is_answered(client, world, goal[0]):
+            return ABORTED
+        assert collect(client, world, *goal) == SUCCEEDED
+        return SUCCEEDED
+
+    def burst(self, client, world):
+        statuses = []
+        for _ in range(BURST):
+            goal = send(client, world)
+            client.call_service(CancelGoal, endpoint(client, "cancel_goal"), goal_info=GoalInfo(goal_id=goal[0]))
+            statuses.append(collect(client, world, *goal) if self.is_answered(client, world, goal[0]) else ABORTED)
+        return statuses
+
+
 def test_the_check_sees_a_collision_between_poses():
     wall = np.array([0.32 + 0j])
     assert [collides([0, end], [0, 0], wall, False) for end in (0.05, 1)] == [False, True]
     assert [collides([0, 0], [0, end], wall, True) for end in (0.1, math.pi / 2)] == [False, True]
 
 
+@pytest.mark.parametrize("stack", ["planner_server", PLUGIN], indirect=True)
 def test_every_goal_gets_one_right_answer_and_memory_stays_level(client, stack):
     server = stack.bring_up(costmap={"transform_tolerance": 0.03}, cells=floor(59), robot=ROBOT)
     random, statuses, memory = np.random.default_rng(0), collections.Counter(), []
+    nav2 = isinstance(stack, PluginStack) and Nav2Goals(client, server)
+    one, several = (nav2.alone, nav2.burst) if nav2 else (alone, burst)
     for number in range(ROUNDS):
         if number % 10 == 9:
+            set_robot(client, is_polygon=False)
             states = [stack.change(step) for step in (DEACTIVATE, CLEANUP, CONFIGURE, ACTIVATE)]
             assert states == [INACTIVE, UNCONFIGURED, INACTIVE, ACTIVE]
         world = World(stack, random, number)
-        statuses.update(burst(client, world))
+        statuses.update(several(client, world))
         while statuses.total() < GOALS * (number + 1) / ROUNDS:
-            assert collect(client, world, *send(client, world)) == SUCCEEDED
-            statuses[SUCCEEDED] += 1
+            statuses[one(client, world)] += 1
         memory.append(server.memory())
 
     warm, last = memory[ROUNDS // 4], memory[-1]
