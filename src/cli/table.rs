@@ -29,8 +29,8 @@ impl Columns {
             let mut reader = ReaderBuilder::new();
             reader.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
             let mut rows = reader.from_reader(text.as_bytes()).into_records();
-            let named = |row: StringRecord| Some((self.header(&row, delimiter != b',')?, row));
-            let Some((header, names)) = rows.find_map(|row| named(row.ok()?)) else { continue };
+            let with_row = |row: StringRecord| Some((self.header(&row, delimiter != b',')?, row));
+            let Some((header, names)) = rows.find_map(|row| with_row(row.ok()?)) else { continue };
             self.check_quotes(&names, delimiter)?;
             let header = header?;
             // With the space, because a spreadsheet's errors, such as `#N/A`, must not drop their rows.

@@ -7,9 +7,11 @@ use super::outcome::Obstruction;
 use super::scratch::LastSearch;
 use super::stand_ins::StandIns;
 use super::surroundings::Surroundings;
-use crate::motion::track::{self, Track};
+use crate::collision::Frame;
+use crate::motion::track::{self, Gear, Track};
 use crate::motion::{Choice, Grazing, Manoeuvre, Model, Stuck};
 use crate::search::StepCosts;
+use crate::settings::Reversing;
 
 /// A goal moves if that saves more than so many metres, and this share of the trip.
 const REAL_DETOUR: (f64, f64) = (2.0, 0.2);
@@ -17,6 +19,8 @@ const REAL_DETOUR: (f64, f64) = (2.0, 0.2);
 const NEAR_ENOUGH: (f64, f64) = (0.02, 0.15);
 /// An end with less room than this, in metres, may be left or reached by grazing.
 const ALL_BUT_TOUCHING: f64 = 0.008;
+/// The steps at the end of a track to a stand-in that may be led to the goal instead.
+const LAST_STEPS: usize = 4;
 
 /// A track, with the reason if it ends elsewhere than at the goal. `None` if the body fits nowhere.
 type Arrival = Option<(Track, Option<Obstruction>)>;
@@ -100,7 +104,7 @@ impl<'a> Approach<'a> {
         if longest > shortest.max(0.0) + PI * self.model.drive.least_radius()
             && let Some(track) = self.nearest_within(least, longest)?
         {
-            return Ok(Some((track, reason)));
+            return Ok(Some(self.led_to_goal(&track, exact).map_or((track, reason), |track| (track, None))));
         }
         match first {
             // Nothing nearby is easy, so it is worth trying in earnest.
@@ -115,6 +119,22 @@ impl<'a> Approach<'a> {
             },
             outcome => outcome.map(|track| Some((track, unfit))),
         }
+    }
+
+    /// The same way in may do for the goal itself, although the first search did not find it.
+    fn led_to_goal(&self, track: &[Frame], exact: &[Choice]) -> Option<Track> {
+        let (model, end) = (&self.model, track[track.len() - 1]);
+        let goal = exact
+            .iter()
+            .map(|choice| choice.0)
+            .max_by(|a, b| a.ahead.dot(&end.ahead).total_cmp(&b.ahead.dot(&end.ahead)))?;
+        let longest = track::length(track) + REAL_DETOUR.0 * model.metre;
+        let may_reverse = self.context.settings.reversing == Reversing::Anywhere;
+        (0..track.len() - 1).rev().take(LAST_STEPS).find_map(|from| {
+            let gear = if from == 0 { Gear::Rest } else { Gear::of(&track[from - 1], &track[from]) };
+            let (curve, _) = model.join(track[from], goal, [gear, Gear::Rest], may_reverse, f64::INFINITY)?;
+            Some([&track[..from], &curve].concat()).filter(|track| track::length(track) < longest)
+        })
     }
 
     /// A track shorter than `longest` to the nearest stand-in that has one, by halving. Those up to `too_near` have none.

@@ -331,3 +331,11 @@ fn a_path_is_invalid_where_the_body_hits_between_its_poses() {
     assert_eq!(invalid(&[(2.0, 5.0, 0.0), (5.0, 5.0, 0.0), (5.0, 5.0, 3.0), (2.0, 5.0, 3.0)]), [2]);
     assert_eq!(invalid(&[(2.0, 5.0, 0.0), (5.0, 5.0, 0.0), (5.0, 5.0, -3.0), (2.0, 5.0, -3.0)]), [0_usize; 0]);
 }
+
+#[test]
+fn a_goal_stays_if_the_short_way_to_a_stand_in_serves_it_too() {
+    let posts = [block(11..=17, 69..=71), block(38..=44, 69..=70), block(11..=17, 39..=43), block(39..=42, 38..=45)];
+    let world = World::with(posts.into_iter().fold(open(80), |map, post| with(map, post, 100)), rectangle(0.6, 0.4));
+    let plan = world.inspected((0.933, 3.013, 2.931), (2.938, 2.223, 1.821));
+    assert!(plan.notes.is_empty() && plan.length() < 3.0, "{} m, {:?}", plan.length(), plan.notes);
+}
