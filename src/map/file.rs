@@ -33,7 +33,8 @@ struct Description {
 }
 
 impl OccupancyGrid {
-    /// Reads a `map_server` YAML file and its PGM, PNG, BMP, JPEG or TIFF image, or a Moving AI `.map` file.
+    /// Reads a `map_server` YAML file and its image, or a Moving AI `.map` file. The image may be PGM, PNG or BMP
+    /// and, with the feature `pictures`, JPEG or TIFF.
     ///
     /// # Errors
     /// If either file is missing or broken. The error names the file and the cause.
