@@ -7,7 +7,7 @@ use super::outcome::Obstruction;
 use super::scratch::LastSearch;
 use super::stand_ins::StandIns;
 use super::surroundings::Surroundings;
-use crate::collision::Frame;
+use crate::collision::{Frame, Sweep};
 use crate::motion::track::{self, Gear, Track};
 use crate::motion::{Choice, Grazing, Manoeuvre, Model, Stuck};
 use crate::search::StepCosts;
@@ -19,6 +19,8 @@ const REAL_DETOUR: (f64, f64) = (2.0, 0.2);
 const NEAR_ENOUGH: (f64, f64) = (0.02, 0.15);
 /// An end with less room than this, in metres, may be left or reached by grazing.
 const ALL_BUT_TOUCHING: f64 = 0.008;
+/// A goal that has to move anyway is not worth a wall deeper in the body than this, in metres.
+const LIGHT_GRAZE: f64 = 0.01;
 /// The steps at the end of a track to a stand-in that may be led to the goal instead.
 const LAST_STEPS: usize = 4;
 
@@ -67,6 +69,12 @@ impl<'a> Approach<'a> {
         let track = self.manoeuvre(&goals, false)?;
         let reason = if exact.is_empty() { self.goal.obstruction(self.context) } else { Obstruction::TooTight };
         let has_moved = track[track.len() - 1].position != self.goal.position;
+        let (body, margin) = (self.model.body, -LIGHT_GRAZE * self.model.metre);
+        let is_near =
+            |sweep: &Sweep| (sweep.to.position - self.goal.position).norm() < self.tolerance + 2.0 * body.reach();
+        if has_moved && track::sweeps(&track).filter(is_near).any(|sweep| !body.keeps(&sweep, margin)) {
+            return Err(stuck);
+        }
         Ok(Some((track, has_moved.then_some(reason))))
     }
 
