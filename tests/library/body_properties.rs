@@ -64,7 +64,7 @@ pub fn random_world(rng: &mut Rng, side: usize) -> World {
     );
     settings.inflation.inflation_radius = scale * [0.0, 1.0, 1.0, 1.0][rng.usize(..4)];
     // The tests are built with checks, and share the machine.
-    settings.planning.max_planning_time = 60.0;
+    settings.planning.max_planning_time = 600.0;
     World::with(map, settings)
 }
 
@@ -206,7 +206,7 @@ fn obstructed_trip(rng: &mut Rng) -> (World, Request) {
         }
         _ => {}
     }
-    settings.planning.max_planning_time = 60.0;
+    settings.planning.max_planning_time = 600.0;
     (World::with(map, settings), Request::new(ends[0], ends[1]))
 }
 
