@@ -9,7 +9,7 @@ use super::leg::{Failed, Impasse};
 use super::tour::plan_leg;
 use super::widest::{self, Bottleneck, FITS};
 use crate::costmap::distance::squared_distances_to;
-use crate::costmap::{CostView, Costs, LETHAL, MAX_REACH, Terrain};
+use crate::costmap::{CostView, Costs, FREE, LETHAL, MAX_GRADED, MAX_REACH, Terrain};
 use crate::map::{Cell, GridPose, Window};
 use crate::motion::Stuck;
 use crate::search::NoRoute;
@@ -160,9 +160,16 @@ impl Diagnosis<'_> {
 
 /// For each cell of a window: `FITS`, the squared distance to a wall, or 0. `radius` is the robot's, in cells.
 fn clearances(context: &Context, window: Window, radius: f64) -> Vec<u32> {
-    let (Context { costs, surface, body, .. }, reach) = (context, (radius as i32 + 1).min(MAX_REACH));
+    let (Context { costs, steps, surface, body, .. }, reach) = (context, (radius as i32 + 1).min(MAX_REACH));
     let grid = costs.geometry().window();
-    if window.grown(reach).intersection(grid).cells().all(|cell| surface.is_passable(cell)) {
+    let near = window.grown(reach).intersection(grid);
+    let row = |y| &costs.costs()[costs.geometry().span(y, near.columns())];
+    // The first test is the quick one, and the second is for unknown cells.
+    let is_open = |row: &[u8]| {
+        row.iter().fold(FREE, |dearest, &cost| dearest.max(cost)) <= MAX_GRADED
+            || row.iter().all(|&cost| steps.passable(cost))
+    };
+    if near.rows().map(row).all(is_open) {
         return vec![FITS; window.area()];
     }
     let mut clearances = wall_distances(context, window, reach);

@@ -8,7 +8,7 @@ use crate::search::{Limits, NoRoute};
 /// Stands for the clearance of any cell that the robot fits.
 pub(super) const FITS: u32 = u32::MAX;
 /// Cells along the side of a block, the unit in which clearance is measured and memory taken.
-const BLOCK: i32 = 64;
+const BLOCK: i32 = 32;
 /// Cells that one side visits before the other has its turn.
 const TURN: usize = 256;
 
@@ -21,6 +21,7 @@ pub(super) enum Bottleneck {
     Sealed(usize),
 }
 
+/// One that the robot fits all over is taken whole, and holds a single value of each kind.
 struct Block {
     clearance: Vec<u32>,
     /// For each cell, the gate that it was reached through, counted from 1, or 0 if it was not.
@@ -93,7 +94,13 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
                 } else {
                     [(0, -y), (-x, 0), (x, 0), (0, y)]
                 };
-                steps.into_iter().find_map(|step| self.enter(cell.offset(step), gate))
+                match self.open_block(cell) {
+                    Some(block) => steps
+                        .into_iter()
+                        .flat_map(|step| beside(block, step).cells())
+                        .find_map(|next| self.enter(next, gate)),
+                    None => steps.into_iter().find_map(|step| self.enter(cell.offset(step), gate)),
+                }
             } else if let Some((clearance, cell, gate)) = self.openings[side].pop() {
                 let is_taken = self.at(cell).is_some_and(|(_, taken)| *taken != 0);
                 let gate =
@@ -109,18 +116,34 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
         None
     }
 
-    /// A cell's clearance, and its gate as [`Block`] holds it.
-    fn at(&mut self, cell: Cell) -> Option<(u32, &mut u32)> {
+    /// A cell's block, and its index there.
+    fn block(&mut self, cell: Cell) -> Option<(&mut Block, usize)> {
         let make = |square: Window| {
-            let (on_grid, mut clearance) = (square.intersection(self.grid), vec![0; square.area()]);
-            for (row, measured) in
-                clearance.chunks_mut(square.width()).zip((self.measure)(on_grid).chunks(on_grid.width()))
-            {
+            let on_grid = square.intersection(self.grid);
+            let measured = (self.measure)(on_grid);
+            if on_grid == square && measured.iter().fold(FITS, |all, clearance| all & clearance) == FITS {
+                return Block { clearance: vec![FITS], gate: vec![0] };
+            }
+            let mut clearance = vec![0; square.area()];
+            for (row, measured) in clearance.chunks_mut(square.width()).zip(measured.chunks(on_grid.width())) {
                 row[..measured.len()].copy_from_slice(measured);
             }
             Block { clearance, gate: vec![0; square.area()] }
         };
-        self.blocks.get(cell, make).map(|(block, index)| (block.clearance[index], &mut block.gate[index]))
+        let (block, index) = self.blocks.get(cell, make)?;
+        let last = block.gate.len() - 1;
+        Some((block, index.min(last)))
+    }
+
+    /// A cell's clearance, and its gate as [`Block`] holds it.
+    fn at(&mut self, cell: Cell) -> Option<(u32, &mut u32)> {
+        self.block(cell).map(|(block, index)| (block.clearance[index], &mut block.gate[index]))
+    }
+
+    /// The window of a cell's block, if that is taken whole.
+    fn open_block(&mut self, cell: Cell) -> Option<Window> {
+        let corner = Cell::new(cell.x / BLOCK * BLOCK, cell.y / BLOCK * BLOCK);
+        (self.block(cell)?.0.gate.len() == 1).then(|| Window::new(corner, BLOCK, BLOCK))
     }
 
     fn add_gate(&mut self, gate: Gate) -> u32 {
@@ -163,4 +186,15 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
         }
         None
     }
+}
+
+/// The cells that one straight step leads to from a window.
+fn beside(window: Window, (dx, dy): (i32, i32)) -> Window {
+    let span = |step: i32, min: i32, end: i32| match step {
+        ..0 => (min - 1, min),
+        0 => (min, end),
+        _ => (end, end + 1),
+    };
+    let (x, y) = (span(dx, window.min.x, window.end.x), span(dy, window.min.y, window.end.y));
+    Window { min: Cell::new(x.0, y.0), end: Cell::new(x.1, y.1) }
 }

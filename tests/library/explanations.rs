@@ -1,7 +1,7 @@
 //! Why there is no path.
 
 use crate::planning::with_keepout;
-use crate::support::{World, block, centre, door, wall, with};
+use crate::support::{CELL, World, block, centre, door, open, wall, with};
 use astar_planner::internals::*;
 
 fn explain(world: &World) -> Explanation {
@@ -13,6 +13,20 @@ fn the_widest_of_several_doors_is_named_with_both_widths() {
     let map = with(with(wall(), block(50..=50, 10..=12), 0), block(50..=50, 80..=86), 0);
     let explanation = explain(&World::new(map));
     assert_eq!(explanation.to_string(), "the widest route narrows to 0.40 m at (2.53, 4.17); the robot needs 0.45 m");
+}
+
+#[test]
+fn the_widest_door_is_found_across_open_floor_from_either_side() {
+    for (upright, row) in [(true, 10), (true, 190), (false, 128), (false, 290)] {
+        let across = |cells| if upright { block(150..=150, cells) } else { block(cells, 150..=150) };
+        let map = with(with(with(open(300), across(0..=299), 100), across(60..=62), 0), across(row..=row + 6), 0);
+        let (world, ends) = (World::new(map), [centre(40, 40), centre(260, 260)]);
+        let door = if upright { centre(150, row + 3) } else { centre(row + 3, 150) };
+        for [start, goal] in [ends, [ends[1], ends[0]]] {
+            let Explanation::TooNarrow { at, radius, .. } = world.explain(start, goal) else { panic!() };
+            assert_eq!((at, (radius / CELL).round()), (door, 4.0));
+        }
+    }
 }
 
 #[test]
