@@ -15,14 +15,17 @@ use crate::ros::runtime::{Node, flatten, frame_name, isometry};
 use crate::settings::Settings;
 
 pub(super) fn serve(node: &mut Node, server: Server) -> Result<()> {
+    // It keeps the zones as they fall on the map.
+    let planner = Planner::default();
     node.serve::<IsPathValid::Service>("is_path_valid", move |request| {
-        let invalid = check(&server, request).inspect_err(|error| log::debug!("Cannot check a path: {error:#}"));
+        let invalid =
+            check(&server, &planner, request).inspect_err(|error| log::debug!("Cannot check a path: {error:#}"));
         distribution::path_verdict(invalid.ok())
     })
 }
 
 /// The invalid poses from the one nearest to the robot on, or from the first if the robot's pose is not known.
-fn check(server: &Server, request: &IsPathValid::Request) -> Result<Vec<i32>> {
+fn check(server: &Server, planner: &Planner, request: &IsPathValid::Request) -> Result<Vec<i32>> {
     let (config, wanted) = (server.config(), distribution::path_check(request)?);
     let mut settings = Settings { robot: config.robot.clone(), ..Settings::default() };
     if !wanted.footprint.is_empty() {
@@ -51,7 +54,9 @@ fn check(server: &Server, request: &IsPathValid::Request) -> Result<Vec<i32>> {
             cost => wanted.max_cost.is_some_and(|limit| cost >= Some(limit)),
         };
         let too_dear = (0..ahead.len()).filter(|&index| is_too_dear(&ahead[index]));
-        too_dear.chain(Planner::new(&config.planners[0].1).invalid_poses(costs, ahead)).collect::<BTreeSet<_>>()
+        too_dear
+            .chain(planner.with_settings(&config.planners[0].1).invalid_poses(costs, ahead))
+            .collect::<BTreeSet<_>>()
     });
     let most = if wanted.first_only { 1 } else { usize::MAX };
     Ok(invalid.context("there is no map")?.into_iter().take(most).map(|index| (first + index) as i32).collect())
