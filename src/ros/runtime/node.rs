@@ -26,7 +26,7 @@ const SERVICE: QosProfile = QosProfile::services_default().keep_last(1000);
 
 /// A message ends the wait at once, so this delays only the tasks that poll, and Ctrl-C. Each spin costs a
 /// fraction of a millisecond, which is most of an idle node's work.
-const SPIN_TIMEOUT: Duration = Duration::from_millis(200);
+const SPIN_TIMEOUT: Duration = Duration::from_millis(400);
 /// The longest that a request waits for other topics' queues, which a busy robot may never leave empty.
 const BACKLOG_PATIENCE: Duration = Duration::from_millis(20);
 
