@@ -90,8 +90,14 @@ class AStarPlanner : public GlobalPlanner {
     Path path;
     path.header.set__frame_id(costmap_->getGlobalFrameID()).set__stamp(clock_->now());
     path.poses.reserve(answer.poses.size());
+    PoseStamped stamped;
+    stamped.header = path.header;
+    double yaw = 0;
     for (const auto& pose : answer.poses) {
-      path.poses.emplace_back().set__header(path.header).set__pose(to_message(pose));
+      // Most poses are on straight stretches, and need no new quaternion.
+      if (std::exchange(yaw, pose.yaw) != pose.yaw) stamped.pose = to_message(pose);
+      stamped.pose.position.set__x(pose.x).set__y(pose.y);
+      path.poses.push_back(stamped);
     }
     return path;
   }
@@ -118,8 +124,10 @@ class AStarPlanner : public GlobalPlanner {
     const size_t width = grid->getSizeInCellsX(), height = grid->getSizeInCellsY();
     const bridge::Point origin{grid->getOriginX(), grid->getOriginY()};
     const rust::Slice<const uint8_t> costs(grid->getCharMap(), width * height);
-    return planner_->plan({costs, width, height, grid->getResolution(), origin, footprint, inflation, scaling, padding},
-                          request, cancellation);
+    const bool has_filters = !costmap_->getLayeredCostmap()->getFilters()->empty();
+    return planner_->plan(
+        {costs, width, height, grid->getResolution(), origin, footprint, inflation, scaling, padding, has_filters},
+        request, cancellation);
   }
 
   double padding() const {

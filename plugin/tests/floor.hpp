@@ -30,6 +30,7 @@ struct Floor {
   std::vector<uint8_t> costs = std::vector<uint8_t>(side * side);
   std::vector<Point> footprint = circle(0.22);
   double inflation_radius = 0.7;
+  bool has_filters = false;
 
   /// Adds a wall in column `x` from row `from` up to `to`, inflated for the default robot.
   void add_wall(int x, int from, int to) {
@@ -48,7 +49,8 @@ struct Floor {
   Costmap costmap() const {
     const size_t cells = side;
     const rust::Slice<const Point> corners(footprint.data(), footprint.size());
-    return {{costs.data(), costs.size()}, cells, cells, CELL, {-1, -2}, corners, inflation_radius, 3.0, 0.01f};
+    const rust::Slice<const uint8_t> bytes(costs.data(), costs.size());
+    return {bytes, cells, cells, CELL, {-1, -2}, corners, inflation_radius, 3.0, 0.01f, has_filters};
   }
 };
 

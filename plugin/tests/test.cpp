@@ -85,6 +85,27 @@ void blocks_what_the_costmap_has_not_inflated() {
   }
 }
 
+void sees_changes_to_a_costmap_that_is_not_inflated() {
+  Case c;
+  c.floor.inflation_radius = 0;
+  CHECK(c.plan().outcome == Outcome::Planned);
+  const auto open = c.floor.costs;
+  c.floor.add_wall(100, 0, 97);
+  c.floor.add_wall(100, 104, 200);
+  CHECK(c.plan().outcome == Outcome::NoValidPath);
+  c.floor.costs = open;
+  CHECK(c.plan().outcome == Outcome::Planned);
+}
+
+void keeps_the_body_out_of_a_filters_zone() {
+  Case c;
+  c.floor.has_filters = true;
+  for (int row = 0; row < 150; ++row) c.floor.costs[row * c.floor.side + 100] = LETHAL;
+  const auto answer = c.plan();
+  CHECK(answer.outcome == Outcome::Planned);
+  for (int row = 0; row < 150; ++row) CHECK(gap(answer, at(100, row)) > 0.22);
+}
+
 void takes_nav2s_polygon_for_a_circle_as_round() {
   const auto describe = [](const std::vector<Point>& corners) {
     return describe_robot({corners.data(), corners.size()}, 0.01f);
@@ -177,6 +198,8 @@ int main() {
   plans_round_a_wall_and_through_viapoints();
   keeps_its_route_when_another_is_barely_cheaper();
   blocks_what_the_costmap_has_not_inflated();
+  sees_changes_to_a_costmap_that_is_not_inflated();
+  keeps_the_body_out_of_a_filters_zone();
   takes_nav2s_polygon_for_a_circle_as_round();
   fails_as_nav2_expects();
   explains_after_the_costmap_has_changed_unless_cancelled();

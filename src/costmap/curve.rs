@@ -1,6 +1,7 @@
 //! Nav2's inflation formula.
 
 use super::{FREE, INSCRIBED, LETHAL, MAX_GRADED};
+use crate::map::Geometry;
 use crate::settings::{Inflation, Robot};
 
 /// The cost of a cell by the distance between its centre and a wall's.
@@ -28,6 +29,16 @@ impl CostCurve {
     /// The cells beyond which all is free.
     pub fn reach(&self) -> f64 {
         self.graded_reach.max(self.blocking_radius / self.resolution)
+    }
+
+    /// As many of those as matter on a map.
+    pub fn reach_on(&self, geometry: &Geometry) -> i32 {
+        self.reach().min((geometry.width() as f64).hypot(geometry.height() as f64)).ceil() as i32
+    }
+
+    /// Whether any cell that the robot can stand in costs more for being near a wall.
+    pub fn is_graded(&self) -> bool {
+        self.graded_reach * self.resolution > self.blocking_radius
     }
 
     /// At a distance in cells.

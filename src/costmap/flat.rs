@@ -18,21 +18,19 @@ impl SquareCost {
 }
 
 /// The cost of the square in this column and row.
-#[inline]
+#[inline(always)]
 pub(super) fn common_cost(geometry: &Geometry, costs: &[u8], column: i32, row: i32) -> SquareCost {
     let corner = Cell::new(column * SQUARE_STRIDE, row * SQUARE_STRIDE);
     if !geometry.contains(corner.offset((SQUARE_STRIDE, SQUARE_STRIDE))) {
         return SquareCost::MIXED;
     }
-    let costs = &costs[geometry.index(corner)..];
-    let first = u128::from_ne_bytes([costs[0]; SQUARE_SIDE]);
-    let line =
-        |y: usize| costs[y * geometry.width()..].first_chunk().map_or(!first, |&bytes| u128::from_ne_bytes(bytes));
-    std::hint::select_unpredictable(
-        (0..SQUARE_SIDE).fold(0, |differences, y| differences | (line(y) ^ first)) == 0,
-        SquareCost(costs[0]),
-        SquareCost::MIXED,
-    )
+    let (costs, mut differences) = (&costs[geometry.index(corner)..], [0; SQUARE_SIDE]);
+    for y in 0..SQUARE_SIDE {
+        for (difference, cost) in differences.iter_mut().zip(&costs[y * geometry.width()..][..SQUARE_SIDE]) {
+            *difference |= cost ^ costs[0];
+        }
+    }
+    std::hint::select_unpredictable(differences == [0; SQUARE_SIDE], SquareCost(costs[0]), SquareCost::MIXED)
 }
 
 /// [`common_cost`] for every square. Looking it up saves 16 cache misses.

@@ -4,7 +4,6 @@ use fearless_simd::{Level, dispatch};
 
 use super::curve::CostCurve;
 use super::distance::{DistanceJob, Squared, squared_distances};
-use super::layers::Layers;
 use super::{CostmapError, FREE, INSCRIBED, LETHAL, UNKNOWN};
 use crate::map::{Cell, Geometry, Window};
 use crate::settings::{Inflation, Robot};
@@ -30,23 +29,27 @@ pub(super) struct InflationTable {
 impl InflationTable {
     pub fn new(robot: &Robot, settings: &Inflation, geometry: &Geometry) -> Result<Self, CostmapError> {
         robot.validate().and(settings.validate())?;
-        let (resolution, diagonal) = (geometry.resolution(), (geometry.width() as f64).hypot(geometry.height() as f64));
+        let resolution = geometry.resolution();
         let curve = CostCurve::new(robot, settings, resolution);
-        let reach = curve.reach().min(diagonal).ceil() as i32;
-        if reach > MAX_REACH {
+        if curve.reach_on(geometry) > MAX_REACH {
             return Err(CostmapError::ReachTooFar {
                 radius: settings.inflation_radius.max(robot.inscribed_radius()),
                 resolution,
             });
         }
-        let cost = |squared: i32| curve.at(f64::from(squared).sqrt());
         Ok(Self {
-            reach,
-            curve,
-            cost_at: (0..=reach * reach).map(cost).chain([FREE; 256]).collect(),
             covers_unknown: if settings.inflate_unknown { 1 } else { INSCRIBED },
             around_unknown: settings.inflate_around_unknown,
+            ..Self::of_curve(curve, geometry)
         })
+    }
+
+    /// For inflating lethal cells alone, up to the limit.
+    pub fn of_curve(curve: CostCurve, geometry: &Geometry) -> Self {
+        let (reach, cost) =
+            (curve.reach_on(geometry).min(MAX_REACH), |squared: i32| curve.at(f64::from(squared).sqrt()));
+        let cost_at = (0..=reach * reach).map(cost).chain([FREE; 256]).collect();
+        Self { reach, curve, cost_at, covers_unknown: INSCRIBED, around_unknown: false }
     }
 
     /// Raises the costs of at most a chunk of cells to what their distances ask for.
@@ -68,23 +71,29 @@ impl InflationTable {
     }
 
     /// Computes the costs in `window` afresh.
-    pub fn apply(&self, level: Level, layers: &Layers, window: Window, costs: &mut [u8]) {
-        let grid = layers.map.geometry().window();
-        let mut job = Job { inflation: self, layers, costs };
-        dispatch!(level, simd => squared_distances(simd, grid, window, self.reach, &mut job));
+    pub fn apply(&self, geometry: &Geometry, plain: &impl PlainCosts, window: Window, costs: &mut [u8]) {
+        let mut job = Job { inflation: self, geometry, plain, costs };
+        dispatch!(Level::new(), simd => squared_distances(simd, geometry.window(), window, self.reach, &mut job));
     }
 }
 
-struct Job<'a> {
+/// Costs before inflation.
+pub(super) trait PlainCosts {
+    /// Writes those of the cells from `first` along its row.
+    fn read_row(&self, first: Cell, costs: &mut [u8]);
+}
+
+struct Job<'a, P> {
     inflation: &'a InflationTable,
-    layers: &'a Layers,
+    geometry: &'a Geometry,
+    plain: &'a P,
     costs: &'a mut [u8],
 }
 
-impl DistanceJob for Job<'_> {
+impl<P: PlainCosts> DistanceJob for Job<'_, P> {
     #[inline(always)]
     fn read_walls(&self, first: Cell, walls: &mut [u8]) {
-        self.layers.read_row(first, walls);
+        self.plain.read_row(first, walls);
         let also = if self.inflation.around_unknown { UNKNOWN } else { LETHAL };
         for cost in walls {
             *cost = u8::from(*cost == LETHAL || *cost == also);
@@ -93,8 +102,8 @@ impl DistanceJob for Job<'_> {
 
     #[inline(always)]
     fn write_distances(&mut self, first: Cell, squared: &[impl Squared]) {
-        let row = &mut self.costs[self.layers.map.geometry().index(first)..][..squared.len()];
-        self.layers.read_row(first, row);
+        let row = &mut self.costs[self.geometry.index(first)..][..squared.len()];
+        self.plain.read_row(first, row);
         // Whole chunks have a length that the compiler knows, and vectorises for.
         let (chunks, rest) = row.as_chunks_mut::<CHUNK>();
         let (squared_chunks, squared_rest) = squared.as_chunks::<CHUNK>();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::inflation::PlainCosts;
 use super::obstacles::Obstacles;
 use super::{FREE, KeepoutFilter, LETHAL, Terrain, UNKNOWN};
 use crate::map::{Cell, CellSet, OccupancyGrid, Window};
@@ -75,15 +76,6 @@ impl Layers {
         !self.keepout.window().is_empty()
     }
 
-    /// Writes the uninflated costs of the cells from `first` along its row.
-    #[inline(always)]
-    pub fn read_row(&self, first: Cell, costs: &mut [u8]) {
-        self.read_obstacles(first, costs);
-        for zone in self.keepout.runs_within(Window::new(first, costs.len() as i32, 1)) {
-            costs[(zone.columns.start - first.x) as usize..][..zone.columns.len()].fill(LETHAL);
-        }
-    }
-
     #[inline(always)]
     fn read_obstacles(&self, first: Cell, costs: &mut [u8]) {
         let (threshold, unknown_cost) = (self.lethal_threshold, self.unknown_cost);
@@ -107,6 +99,16 @@ impl Layers {
             _ if self.keepout.contains(cell) || self.filters.iter().any(forbids) => Terrain::Keepout,
             UNKNOWN => Terrain::Unknown,
             _ => Terrain::Floor,
+        }
+    }
+}
+
+impl PlainCosts for Layers {
+    #[inline(always)]
+    fn read_row(&self, first: Cell, costs: &mut [u8]) {
+        self.read_obstacles(first, costs);
+        for zone in self.keepout.runs_within(Window::new(first, costs.len() as i32, 1)) {
+            costs[(zone.columns.start - first.x) as usize..][..zone.columns.len()].fill(LETHAL);
         }
     }
 }

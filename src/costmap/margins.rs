@@ -1,16 +1,77 @@
-//! The margins that Nav2's keepout filter leaves out: its zones are lethal, but not inflated.
+//! The margins that costs may lack: round the zones of Nav2's keepout filter, or all of them without an inflation layer.
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use super::distance::squared_distances_to;
-use super::{CostCurve, CostView, INSCRIBED, LETHAL, MAX_GRADED, MAX_REACH, UNKNOWN};
-use crate::map::{Cell, GridPoint, Point, bounds};
+use super::flat::FlatSquares;
+use super::inflation::{InflationTable, PlainCosts};
+use super::{CostCurve, CostView, INSCRIBED, MAX_GRADED, UNKNOWN};
+use crate::map::{Cell, GridPoint, Point, Window, bounds};
 use crate::settings::Inflation;
 
 /// Points of a path whose walls are looked up together.
 const STRETCH: usize = 16;
+/// Rows whose changes are inflated together.
+const BAND: i32 = 128;
 
-impl CostView<'_> {
+/// A copy of some costs in which all lethal cells are inflated. Keep one: it redoes only what has changed.
+#[derive(Clone, Debug, Default)]
+pub struct Margins {
+    /// The grid and the inflation that the rest is for.
+    setup: Option<(Window, InflationTable)>,
+    /// The costs as they were last given.
+    plain: Vec<u8>,
+    costs: Vec<u8>,
+    flat: FlatSquares,
+}
+
+impl Margins {
+    pub fn update(&mut self, given: CostView) {
+        let (geometry, grid, curve) = (given.geometry, given.geometry.window(), given.margin_curve());
+        self.setup.take_if(|(old, table)| (*old, table.curve) != (grid, curve));
+        let changes = if self.setup.is_some() {
+            grid.rows().step_by(BAND as usize).filter_map(|first| self.take_changes(given, first)).collect()
+        } else {
+            given.costs.clone_into(&mut self.plain);
+            given.costs.clone_into(&mut self.costs);
+            vec![grid]
+        };
+        let (_, table) = self.setup.get_or_insert_with(|| (grid, InflationTable::of_curve(curve, geometry)));
+        for window in changes.into_iter().map(|changed: Window| changed.grown(table.reach).intersection(grid)) {
+            table.apply(geometry, &given, window, &mut self.costs);
+            self.flat.update(geometry, &self.costs, window);
+        }
+    }
+
+    /// Copies what differs in a band of rows, and returns the window round it.
+    fn take_changes(&mut self, given: CostView, first_row: i32) -> Option<Window> {
+        let grid = given.geometry.window();
+        let changes = (first_row..(first_row + BAND).min(grid.end.y)).filter_map(|y| {
+            let span = given.geometry.span(y, grid.columns());
+            let (old, new) =
+                Some((&mut self.plain[span.clone()], &given.costs[span])).filter(|(old, new)| old != new)?;
+            let differs = |x: &usize| old[*x] != new[*x];
+            let ends = [(0..old.len()).find(differs)?, (0..old.len()).rfind(differs)?];
+            old.copy_from_slice(new);
+            Some(Window::around(ends.map(|x| Cell::new(x as i32, y))))
+        });
+        changes.reduce(Window::union)
+    }
+
+    /// The costs with the margins passable, at the highest cost.
+    pub(crate) fn opened(&self) -> Vec<u8> {
+        let open = |(&cost, &plain): (&u8, &u8)| if cost == INSCRIBED { plain.max(MAX_GRADED) } else { cost };
+        self.costs.iter().zip(&self.plain).map(open).collect()
+    }
+}
+
+impl PlainCosts for CostView<'_> {
+    #[inline(always)]
+    fn read_row(&self, first: Cell, costs: &mut [u8]) {
+        costs.copy_from_slice(&self.costs[self.geometry.index(first)..][..costs.len()]);
+    }
+}
+
+impl<'a> CostView<'a> {
     /// The first point of a dense path at which a round robot touches a lethal cell that the costs do not warn of.
     pub(crate) fn first_in_margin(&self, path: &[Point]) -> Option<Point> {
         let (geometry, robot, curve) = (self.geometry, self.robot, self.margin_curve());
@@ -31,24 +92,12 @@ impl CostView<'_> {
         })
     }
 
-    /// A copy of the costs in which all lethal cells are inflated.
-    pub(crate) fn with_margins(&self) -> Vec<u8> {
-        let (grid, curve) = (self.geometry.window(), self.margin_curve());
-        let reach = (curve.reach().ceil() as i32).min(MAX_REACH);
-        let cost_at: Vec<_> = (0..=reach * reach + 1).map(|squared| curve.at(f64::from(squared).sqrt())).collect();
-        let distances = squared_distances_to(|cell| self.cost(cell) == LETHAL, grid, grid, reach);
-        let raise = |(&cost, squared): (&u8, u32)| match cost_at[squared as usize] {
-            INSCRIBED if cost == UNKNOWN => INSCRIBED,
-            margin => margin.max(cost),
-        };
-        self.costs.iter().zip(distances).map(raise).collect()
-    }
-
-    /// Makes those margins passable, at the highest cost.
-    pub(crate) fn open_margins(&self, with_margins: &mut [u8]) {
-        for (cost, &plain) in with_margins.iter_mut().zip(self.costs) {
-            *cost = if *cost == INSCRIBED { plain.max(MAX_GRADED) } else { *cost };
-        }
+    /// The same with the margins that were last updated from these costs.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_margins(self, margins: &'a Margins) -> Self {
+        let curve = margins.setup.as_ref().map(|(_, table)| &table.curve);
+        Self { costs: &margins.costs, flat: Some(&margins.flat), curve, is_fully_inflated: true, ..self }
     }
 
     pub(super) fn margin_curve(&self) -> CostCurve {

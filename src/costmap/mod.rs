@@ -18,7 +18,6 @@ mod zoned;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use curve::CostCurve;
-use fearless_simd::Level;
 use flat::FlatSquares;
 pub(crate) use flat::{SQUARE_SIDE, SQUARE_STRIDE, SquareCost};
 use inflation::InflationTable;
@@ -26,6 +25,7 @@ pub use inflation::MAX_REACH;
 pub use keepout_filter::KeepoutFilter;
 use layers::Layers;
 pub use layout::Layout;
+pub use margins::Margins;
 pub use obstacles::{Difference, Observation};
 pub use scan::{Echo, HeightLimit, Scan, Sensor, Sighting};
 pub use view::{CostView, Costs, Terrain};
@@ -194,7 +194,7 @@ impl Costmap {
         }
         self.revision = REVISIONS.fetch_add(1, Ordering::Relaxed);
         let window = changed.grown(self.table.reach).intersection(self.geometry().window());
-        self.table.apply(Level::new(), &self.layers, window, &mut self.costs);
+        self.table.apply(self.layers.map.geometry(), &self.layers, window, &mut self.costs);
         for filter in self.layers.filters.iter().chain(&self.layers.graded) {
             filter.apply(self.layers.map.geometry(), window, &mut self.costs);
         }
@@ -224,6 +224,7 @@ impl Costs for Costmap {
             flat: Some(flat),
             curve: Some(&table.curve),
             zones: None,
+            is_fully_inflated: self.layers.filters.is_empty(),
         }
     }
 }

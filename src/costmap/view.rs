@@ -16,6 +16,8 @@ pub struct CostView<'a> {
     pub(super) curve: Option<&'a CostCurve>,
     pub(super) flat: Option<&'a FlatSquares>,
     pub(super) zones: Option<&'a Layout>,
+    /// Whether every lethal cell is known to have its inflation.
+    pub(super) is_fully_inflated: bool,
 }
 
 /// Whatever holds costs: a costmap, a view, or a reference or an `Arc` to either.
@@ -57,7 +59,7 @@ impl<'a> CostView<'a> {
     #[track_caller]
     pub fn new(geometry: &'a Geometry, costs: &'a [u8], robot: &'a Robot) -> Self {
         assert_eq!(costs.len(), geometry.window().area(), "one cost for each cell");
-        Self { geometry, costs, robot, source: None, curve: None, flat: None, zones: None }
+        Self { geometry, costs, robot, source: None, curve: None, flat: None, zones: None, is_fully_inflated: false }
     }
 
     /// The grid's size and place.
@@ -84,6 +86,13 @@ impl<'a> CostView<'a> {
         Self { curve, ..self }
     }
 
+    /// The same, with or without the promise that no filter has added lethal cells after the inflation.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn fully_inflated(self, is_fully_inflated: bool) -> Self {
+        Self { is_fully_inflated, ..self }
+    }
+
     /// The same with other costs for its cells.
     pub(crate) const fn with_costs(self, costs: &'a [u8]) -> Self {
         Self { costs, flat: None, ..self }
@@ -103,8 +112,8 @@ impl<'a> CostView<'a> {
     }
 
     /// Whether any lethal cell may lack its inflation.
-    pub(crate) fn may_lack_margins(&self) -> bool {
-        self.source.is_none_or(|source| !source.layers.filters.is_empty())
+    pub(crate) const fn may_lack_margins(&self) -> bool {
+        !self.is_fully_inflated
     }
 
     /// The zones of `zones_file`, if these costs are under any.
@@ -134,14 +143,22 @@ impl<'a> CostView<'a> {
         if self.geometry.contains(cell) { self.costs[self.geometry.index(cell)] } else { LETHAL }
     }
 
-    /// The cost of one of the search's squares.
+    /// Whether [`Self::common_cost`] can answer without reading a square's cells.
     #[inline]
+    pub(crate) const fn knows_flat_squares(&self) -> bool {
+        self.flat.is_some()
+    }
+
+    /// The cost of one of the search's squares.
+    #[inline(always)]
     pub(crate) fn common_cost(&self, column: i32, row: i32) -> SquareCost {
         if self.zones.is_some_and(|zones| zones.is_barred(column, row)) {
             return SquareCost::MIXED;
         }
-        self.flat
-            .map_or_else(|| flat::common_cost(self.geometry, self.costs, column, row), |known| known.get(column, row))
+        match self.flat {
+            Some(known) => known.get(column, row),
+            None => flat::common_cost(self.geometry, self.costs, column, row),
+        }
     }
 
     /// The lethal cells whose centres are within `margin` of the box between two points, by row and by column. All in cells.

@@ -23,6 +23,7 @@ pub use resample::resample;
 pub use side::keep_to;
 pub use surface::{CostSurface, Fits};
 
+use crate::costmap::CostCurve;
 use crate::map::{Cell, Geometry, GridPoint, GridPose, Vector};
 
 /// The greatest distance between the poses of a smoothed path, in metres.
@@ -72,12 +73,13 @@ pub fn smooth(surface: &CostSurface, route: &[GridPoint], fits: Fits) -> Vec<Gri
     let [first, .., last] = *route else { return route.to_vec() };
     let surface = &surface.along(route);
 
-    // Costs nearly always keep a path off walls, so checking every stage is left for a second try.
+    // Graded costs nearly always keep a path off walls, so checking every stage is then left for a second try.
     let is_clear = |a, b| surface.is_clear(a, b, fits);
-    let mut points = smooth_where(surface, route, |_, _| true);
-    if !points.windows(2).all(|pair| is_clear(pair[0], pair[1])) {
-        points = smooth_where(surface, route, is_clear);
-    }
+    let unchecked =
+        surface.costs.curve().is_none_or(CostCurve::is_graded).then(|| smooth_where(surface, route, |_, _| true));
+    let mut points = unchecked
+        .filter(|points| points.windows(2).all(|pair| is_clear(pair[0], pair[1])))
+        .unwrap_or_else(|| smooth_where(surface, route, is_clear));
     let end = points.len() - 1;
     (points[0], points[end]) = (first, last);
     points

@@ -6,6 +6,7 @@ use super::memory::RouteMemory;
 use super::outcome::{Failure, Note, Plan};
 use super::request::Request;
 use super::tour;
+use crate::costmap::CostView;
 
 /// Plans so that the body stays out of the zones or, if that leaves no route, its centre does.
 ///
@@ -22,19 +23,23 @@ pub(super) fn plan(context: &Context, request: &Request, mut memory: Option<&mut
         return Ok(direct);
     }
 
-    let mut plan_on = |other: &[u8]| {
+    let mut margins = std::mem::take(&mut context.scratch.borrow_mut().margins);
+    margins.update(costs);
+    let mut plan_on = |other: CostView| {
         if let (Some(memory), Some(before)) = (&mut memory, &before) {
             memory.clone_from(before);
         }
-        tour::plan(&context.with(costs.with_costs(other), context.settings), request, memory.as_deref_mut())
+        tour::plan(&context.with(other, context.settings), request, memory.as_deref_mut())
     };
-    let mut inflated = costs.with_margins();
-    match plan_on(&inflated) {
-        Err(Failed(error, _)) if !matches!(error.failure, Failure::Timeout | Failure::Cancelled) => {}
-        outcome => return outcome,
-    }
-    costs.open_margins(&mut inflated);
-    let mut plan = plan_on(&inflated)?;
-    plan.notes.extend(entry(&plan).map(Note::OverlapsKeepout));
-    Ok(plan)
+    let outcome = match plan_on(costs.with_margins(&margins)) {
+        Err(Failed(error, _)) if !matches!(error.failure, Failure::Timeout | Failure::Cancelled) => {
+            plan_on(costs.with_costs(&margins.opened())).map(|mut plan| {
+                plan.notes.extend(entry(&plan).map(Note::OverlapsKeepout));
+                plan
+            })
+        }
+        outcome => outcome,
+    };
+    context.scratch.borrow_mut().margins = margins;
+    outcome
 }

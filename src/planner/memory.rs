@@ -35,6 +35,8 @@ struct OldLeg {
     yaw: Option<f64>,
     /// Shared, so that a copy of the memory is cheap.
     way: Arc<Way>,
+    /// The way's length, at hand.
+    points: usize,
     is_followed: bool,
 }
 
@@ -92,14 +94,14 @@ impl RouteMemory {
         let old = old.filter(|&index| self.legs[index].way.point(0).distance(start) <= 2.0 * FURTHEST_ASTRAY + cell);
         let is_followed = old.map(|index| self.legs.remove(index)).is_some();
         if legs_before < LEGS_OF_A_TOUR {
-            self.legs.push(OldLeg { goal, yaw, way: way.into(), is_followed });
+            self.legs.push(OldLeg { goal, yaw, points: way.len(), way: way.into(), is_followed });
             self.trim();
         }
         Ok(leg)
     }
 
     fn trim(&mut self) {
-        while self.legs.len() > MOST_LEGS || self.legs.iter().map(|leg| leg.way.len()).sum::<usize>() > MOST_POINTS {
+        while self.legs.len() > MOST_LEGS || self.legs.iter().map(|leg| leg.points).sum::<usize>() > MOST_POINTS {
             let followed = self.legs.iter().filter(|leg| leg.is_followed).count();
             let idle = self.legs[..self.legs.len() - 1].iter().position(|leg| !leg.is_followed);
             self.legs.remove(idle.filter(|_| followed <= MOST_LEGS / 2).unwrap_or(0));

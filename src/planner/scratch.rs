@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use crate::costmap::Margins;
 use crate::motion::Searches;
 use crate::search::AnySearch;
 use crate::sync::lock;
@@ -12,6 +13,7 @@ pub(super) struct Scratch {
     pub poses: Option<Box<Searches>>,
     /// Which of them this request has used last.
     pub last_search: Option<LastSearch>,
+    pub margins: Margins,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

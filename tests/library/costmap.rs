@@ -75,6 +75,32 @@ proptest! {
             prop_assert!(costmap.view().costs() == inflate(costmap.map().clone(), &settings).unwrap().view().costs());
         }
     }
+
+    #[test]
+    fn margins_follow_any_changes_of_costs_that_lack_them(seed: u64) {
+        let mut rng = Rng::with_seed(seed);
+        let (mut map, mut settings, mut margins) = (random_map(&mut rng, 400), Settings::default(), Margins::default());
+        for _ in 0..8 {
+            let geometry = *map.geometry();
+            match rng.u8(..6) {
+                0 => map = random_map(&mut rng, 400),
+                1 => settings.robot.robot_radius = rng.f64() * 0.5,
+                _ => (0..3).for_each(|_| {
+                    let window = Window::new(random_cell(&mut rng, &geometry), rng.i32(1..30), rng.i32(1..30));
+                    map.fill(window, rng.choice([-1, 0, 100]).unwrap());
+                }),
+            }
+            let plain: Vec<_> = map.data().iter().map(|&value| match value { -1 => UNKNOWN, 100 => LETHAL, _ => FREE }).collect();
+            let curve = CostCurve::new(&settings.robot, &settings.inflation, CELL);
+            let given = CostView::new(map.geometry(), &plain, &settings.robot).with_curve(Some(&curve));
+            margins.update(given);
+            let (mended, fresh) = (given.with_margins(&margins), inflate(map.clone(), &settings).unwrap());
+            prop_assert!(mended.costs() == fresh.view().costs());
+            let query = random_query(&mut rng, mended, 1);
+            let search = |costs| query.as_ref().map(|query| TileSearch::default().search(costs, query, Limits::NONE));
+            prop_assert_eq!(search(mended), search(fresh.view()));
+        }
+    }
 }
 
 #[test]

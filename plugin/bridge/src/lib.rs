@@ -41,6 +41,8 @@ mod ffi {
         cost_scaling_factor: f64,
         /// What the footprint was padded by.
         footprint_padding: f64,
+        /// Filters come after the inflation, so the lethal cells that they add have none.
+        has_filters: bool,
     }
 
     struct Section {

@@ -1,13 +1,12 @@
 //! Answering requests, and keeping what it takes to explain and draw them afterwards.
 
-use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use astar_planner::internals::decisions::controllers::reversing_warning;
-use astar_planner::internals::{Nav2Code, Scene, lock};
+use astar_planner::internals::{Margins, Nav2Code, Scene, lock};
 use astar_planner::{
     Attempt, Failure, Geometry, PlanOptions, Pose, Request, RouteMemory, Settings, SettingsError, Stop,
 };
@@ -19,7 +18,7 @@ use crate::robot::robot_with;
 /// How long an answer waits for its explanation.
 const EXPLANATION_TIME: Duration = Duration::from_millis(100);
 const UNDER_INFLATED: &str = "the costmap's last layer does not inflate to the robot's inscribed radius, \
-    or its cells are coarse, so each plan first blocks those cells in a copy, which is slower";
+    or its cells are coarse, so the planner blocks those cells in a copy of its own";
 
 #[derive(Default)]
 pub struct Planner {
@@ -32,6 +31,7 @@ struct State {
     planner: astar_planner::Planner,
     memory: RouteMemory,
     geometry: Option<Geometry>,
+    margins: Option<Arc<Margins>>,
     /// The last one, if it is to be explained or drawn.
     attempt: Option<Attempt<Nav2Costs<'static>>>,
     scene: Scene,
@@ -103,16 +103,16 @@ impl State {
         cancellation: &Cancellation,
     ) -> Result<Answer> {
         self.attempt = None;
-        let (geometry, robot) =
-            (*self.geometry.insert(costmap.geometry()?), robot_with(costmap.footprint, costmap.footprint_padding)?);
-        let bytes = costmap.safe_costs(geometry, &robot)?;
-        let is_under_inflated = matches!(bytes, Cow::Owned(_));
+        self.geometry = Some(costmap.geometry()?);
+        let robot = robot_with(costmap.footprint, costmap.footprint_padding)?;
+        let costs = Nav2Costs::new(costmap, robot, self.margins.take())?;
+        self.margins.clone_from(&costs.margins);
         let mut request = Request::new(Pose::from(start), Pose::from(goal));
         request.via.extend(via.iter().map(|&pose| Stop::from(Pose::from(pose))));
 
         let options = PlanOptions { memory: Some(&mut self.memory), cancelled: Some(&|| cancellation.requested()) };
         let attempt = self.planner.with_settings(&settings.planning).plan_with(
-            Nav2Costs { curve: costmap.curve(&robot), geometry, bytes, robot },
+            costs,
             &request.with_waypoint_headings(&settings.planning),
             options,
         );
@@ -122,7 +122,7 @@ impl State {
                 Answer {
                     outcome: Outcome::Planned,
                     message: notes
-                        .chain(is_under_inflated.then(|| UNDER_INFLATED.into()))
+                        .chain(self.margins.is_some().then(|| UNDER_INFLATED.into()))
                         .collect::<Vec<_>>()
                         .join("; "),
                     poses: plan.poses.iter().map(|&pose| pose.into()).collect(),
@@ -132,12 +132,7 @@ impl State {
             Err(error) => refusal(outcome(Nav2Code::of(&attempt)), error.to_string()),
         };
         if watched || attempt.result().is_err_and(|error| error.failure == Failure::NoValidPath) {
-            self.attempt = Some(attempt.map_costs(|costs| Nav2Costs {
-                bytes: costs.bytes.into_owned().into(),
-                geometry,
-                robot: costs.robot,
-                curve: costs.curve,
-            }));
+            self.attempt = Some(attempt.map_costs(Nav2Costs::into_owned));
         }
         Ok(answer)
     }

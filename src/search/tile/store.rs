@@ -18,7 +18,7 @@ pub const STRIDE: i32 = SQUARE_STRIDE;
 
 /// Slots that are kept between searches whatever their size: 1 MiB or so.
 const SLOTS_KEPT: usize = 1 << 13;
-/// Blank slots are made this many at a time.
+/// Blank slots are made this many at a time, just before they are needed, which also brings them into the cache.
 const SLOTS_ADDED: usize = 64;
 
 /// A tile's column and row among the tiles.
@@ -51,6 +51,16 @@ impl Tile {
     pub const fn across(self, edge: usize) -> Self {
         let (dx, dy) = [(0, -1), (0, 1), (-1, 0), (1, 0)][edge];
         Self { x: self.x + dx, y: self.y + dy }
+    }
+
+    /// Asks for the tile's costs ahead of its turn. Each row is in another cache line, which the processor cannot foresee.
+    #[inline(always)]
+    pub fn prefetch(self, costs: CostView) {
+        let (width, corner) = (costs.geometry().width(), self.window().min);
+        let middle = corner.y as isize * width as isize + corner.x as isize + SIDE as isize / 2;
+        for row in 0..SIDE {
+            prefetch_index::prefetch_index(costs.costs(), (row * width).wrapping_add_signed(middle));
+        }
     }
 
     /// The tile's costs, four rows to a vector. They are lethal off the map.
@@ -128,14 +138,10 @@ impl Store {
             let index = self.index(self.states[slot].tile);
             self.slot_of[index] = 0;
         }
-        self.states[..self.used].fill(State::BLANK);
-        self.edges[..2 * self.used].fill(Edge::BLANK);
         let keep = SLOTS_KEPT.max(4 * std::mem::take(&mut self.used));
-        if self.states.len() > keep {
-            self.resize(keep);
-            self.states.shrink_to_fit();
-            self.edges.shrink_to_fit();
-        }
+        self.resize(0);
+        self.states.shrink_to(keep);
+        self.edges.shrink_to(2 * keep);
     }
 
     fn resize(&mut self, slots: usize) {
@@ -196,6 +202,10 @@ impl Store {
         }
         self.used = used;
         slots
+    }
+
+    pub const fn used(&self) -> usize {
+        self.used
     }
 
     /// The costs along one of a tile's edges.

@@ -68,7 +68,12 @@ impl Wave {
             let common_cost = if holds_end { SquareCost::MIXED } else { costs.common_cost(tile.x, tile.y) };
             (state.key, state.improved, state.common_cost) = (u32::MAX, 0, Some(common_cost));
 
+            let first_new = store.used();
             let neighbours = store.touch([tile.across(0), tile.across(1), tile.across(2), tile.across(3)]);
+            // Where flat tiles are known, few are read, and asking ahead gains nothing.
+            if !costs.knows_flat_squares() {
+                store.states[first_new..store.used()].iter().for_each(|new| new.tile.prefetch(costs));
+            }
             let places = [2 * slot, 2 * neighbours[1], 2 * slot + 1, 2 * neighbours[3] + 1];
             let mut stored = [u32x16::splat(simd, 0); 4];
             for edge in 0..4 {
