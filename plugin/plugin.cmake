@@ -10,12 +10,11 @@ target_link_options(bridge INTERFACE LINKER:--gc-sections,--as-needed,--exclude-
 string(APPEND CMAKE_CXX_STANDARD_LIBRARIES " \"${bridge_library}\" -lpthread -ldl")
 set_property(TARGET bridge PROPERTY INTERFACE_LINK_DEPENDS "${bridge_library}")
 
-# `cmake --build . --target test_bridge` builds and runs the one, and `bench_bridge` the other.
 foreach(job test bench)
   add_executable(bridge_${job} EXCLUDE_FROM_ALL plugin/tests/${job}.cpp)
   target_link_libraries(bridge_${job} PRIVATE bridge)
-  add_custom_target(${job}_bridge COMMAND bridge_${job} USES_TERMINAL)
 endforeach()
+add_custom_target(test_bridge COMMAND bridge_test USES_TERMINAL)
 
 find_package(nav2_core QUIET)
 if(NOT nav2_core_FOUND)

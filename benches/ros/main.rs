@@ -12,9 +12,12 @@ use r2r::QosProfile;
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::nav2_msgs::action::ComputePathToPose::{GetResult, Goal, SendGoal};
 use r2r::unique_identifier_msgs::msg::UUID;
+use serde_json::json;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const SUCCEEDED: i8 = 4;
+/// More than any cache holds.
+const OTHER_WORK_BYTES: usize = 128 << 20;
 
 /// Times a planner over ROS, and prints the means in milliseconds as JSON.
 #[derive(Parser)]
@@ -25,8 +28,12 @@ enum Command {
         queries: PathBuf,
         #[arg(long, default_value = "compute_path_to_pose")]
         name: String,
+        /// Give it twice, and two planners take turns at each query, with one line of output each
         #[arg(long, default_value = "GridBased")]
-        planner_id: String,
+        planner_id: Vec<String>,
+        /// Empty the processor's caches before each query, as a robot's other work does
+        #[arg(long)]
+        cold: bool,
     },
     /// Send each query's goal on `goal_pose`, and wait for `plan`
     Topic { queries: PathBuf },
@@ -36,6 +43,7 @@ enum Command {
 
 /// One answer, in milliseconds.
 struct Timing {
+    planner_id: String,
     acknowledgement: f64,
     round_trip: f64,
     planning: f64,
@@ -46,38 +54,54 @@ fn main() -> Result<()> {
     let command = Command::parse();
     let mut node = r2r::Node::create(r2r::Context::create()?, &format!("ros_bench_{}", std::process::id()), "")?;
     let read = |file| csv::Reader::from_path(file)?.deserialize().collect::<Result<Vec<[f64; 4]>, _>>();
-    let summary = match command {
+    match command {
         Command::EmptyServer { name } => return empty_server::serve(&mut node, &name),
-        Command::Topic { queries } => serde_json::json!({ "round_trip": time_topic(&mut node, &read(queries)?)? }),
-        Command::Action { queries, name, planner_id } => {
+        Command::Topic { queries } => println!("{}", json!({ "round_trip": time_topic(&mut node, &read(queries)?)? })),
+        Command::Action { queries, name, planner_id, cold } => {
             #[allow(clippy::needless_update, reason = "later distributions have more fields")]
-            let goals = read(queries)?.into_iter().map(|[start_x, start_y, goal_x, goal_y]| Goal {
+            let goal = |[start_x, start_y, goal_x, goal_y]: [f64; 4], id: &String| Goal {
                 start: pose(start_x, start_y),
                 goal: pose(goal_x, goal_y),
-                planner_id: planner_id.clone(),
+                planner_id: id.clone(),
                 use_start: true,
                 ..Goal::default()
-            });
-            let answers = time_action(&mut node, &name, goals.collect())?;
-            let server = empty_server::Process::start()?;
-            let empty = time_action(
-                &mut node,
-                &server.name,
-                answers.iter().map(|timing| empty_server::goal(timing.poses)).collect(),
-            )?;
-            let mean =
-                |timings: &[Timing], of: fn(&Timing) -> f64| timings.iter().map(of).sum::<f64>() / timings.len() as f64;
-            serde_json::json!({
-                "solved": answers.len(),
-            "slowest_acknowledgement": answers.iter().map(|timing| timing.acknowledgement).fold(0.0, f64::max),
-                "round_trip": mean(&answers, |timing| timing.round_trip),
-                "planning": mean(&answers, |timing| timing.planning),
-                "empty_round_trip": mean(&empty, |timing| timing.round_trip),
-            })
+            };
+            let goals = read(queries)?.into_iter().flat_map(|query| planner_id.iter().map(move |id| goal(query, id)));
+            let answers = time_action(&mut node, &name, goals.collect(), cold)?;
+            for id in &planner_id {
+                println!("{}", summary(&mut node, id, &answers, cold)?);
+            }
         }
-    };
-    println!("{summary}");
+    }
     Ok(())
+}
+
+/// One planner's means, with that of an empty server that sends as many poses.
+fn summary(node: &mut r2r::Node, planner_id: &str, answers: &[Timing], cold: bool) -> Result<serde_json::Value> {
+    let own: Vec<_> = answers.iter().filter(|timing| timing.planner_id == planner_id).collect();
+    ensure!(!own.is_empty(), "no goal succeeded with {planner_id}");
+    let server = empty_server::Process::start()?;
+    let empty =
+        time_action(node, &server.name, own.iter().map(|timing| empty_server::goal(timing.poses)).collect(), cold)?;
+    let mean = |values: Vec<f64>| values.iter().sum::<f64>() / values.len() as f64;
+    Ok(json!({
+        "planner_id": planner_id,
+        "solved": own.len(),
+        "slowest_acknowledgement": own.iter().map(|timing| timing.acknowledgement).fold(0.0, f64::max),
+        "round_trip": mean(own.iter().map(|timing| timing.round_trip).collect()),
+        "planning": mean(own.iter().map(|timing| timing.planning).collect()),
+        "empty_round_trip": mean(empty.iter().map(|timing| timing.round_trip).collect()),
+    }))
+}
+
+/// On every core, since each has caches of its own.
+fn empty_the_caches(other_work: &mut [u8]) {
+    let share = other_work.len() / std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        for part in other_work.chunks_mut(share) {
+            scope.spawn(|| std::hint::black_box(part).iter_mut().step_by(64).for_each(|byte| *byte ^= 1));
+        }
+    });
 }
 
 fn pose(x: f64, y: f64) -> PoseStamped {
@@ -107,28 +131,32 @@ fn settle(node: &mut r2r::Node) {
 }
 
 /// The timings of the goals that succeeded.
-fn time_action(node: &mut r2r::Node, name: &str, goals: Vec<Goal>) -> Result<Vec<Timing>> {
+fn time_action(node: &mut r2r::Node, name: &str, goals: Vec<Goal>, cold: bool) -> Result<Vec<Timing>> {
     let send_goal =
         node.create_client::<SendGoal::Service>(&format!("{name}/_action/send_goal"), QosProfile::services_default())?;
     let get_result = node
         .create_client::<GetResult::Service>(&format!("{name}/_action/get_result"), QosProfile::services_default())?;
     wait(node, r2r::Node::is_available(&get_result)?)??;
     settle(node);
-    let mut timings = Vec::new();
+    let (mut timings, mut other_work) = (Vec::new(), cold.then(|| vec![0; OTHER_WORK_BYTES]));
     for goal in goals {
+        if let Some(other_work) = &mut other_work {
+            empty_the_caches(other_work);
+        }
+        let planner_id = goal.planner_id.clone();
         let (goal_id, began) = (UUID { uuid: fastrand::u128(..).to_ne_bytes().into() }, Instant::now());
         let reply = wait(node, send_goal.request(&SendGoal::Request { goal_id: goal_id.clone(), goal })?)??;
         let acknowledgement = began.elapsed().as_secs_f64() * 1e3;
         ensure!(reply.accepted, "the goal was rejected: is the server active?");
         let GetResult::Response { status, result } = wait(node, get_result.request(&GetResult::Request { goal_id })?)??;
         timings.extend((status == SUCCEEDED).then(|| Timing {
+            planner_id,
             acknowledgement,
             round_trip: began.elapsed().as_secs_f64() * 1e3,
             planning: f64::from(result.planning_time.sec) * 1e3 + f64::from(result.planning_time.nanosec) / 1e6,
             poses: result.path.poses.len(),
         }));
     }
-    ensure!(!timings.is_empty(), "no goal succeeded");
     Ok(timings)
 }
 

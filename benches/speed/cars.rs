@@ -3,16 +3,10 @@
 use astar_planner::internals::*;
 
 use crate::case::{Case, mean, medians, quantile, time, with};
-use crate::costmaps::resident_bytes;
+use crate::costmaps::status_bytes;
+use crate::robots::{CAR, SMALL_CAR};
 use crate::{Filter, maps, peer};
 
-const SMALL: &[(&str, &str)] = &[("minimum_turning_radius", "0.4"), ("reversing", "never")];
-const CAR: &[(&str, &str)] = &[
-    ("minimum_turning_radius", "1"),
-    ("reversing", "anywhere"),
-    ("inflation_radius", "1"),
-    ("footprint", "[[0.8, 0.3], [0.8, -0.3], [-0.2, -0.3], [-0.2, 0.3]]"),
-];
 /// Smac's recorded mean over the peer's on the map's plain queries, for the two robots.
 const SMAC: [(&str, [f64; 2]); 3] =
     [("nav2_depot", [24.0, 106.0]), ("nav2_warehouse", [1.5, 6.4]), ("nav2_100by100_20", [7.0, 14.0])];
@@ -24,11 +18,11 @@ pub fn table(filter: &Filter) {
     for (name, smac) in SMAC.into_iter().filter(|set| filter.wants_row(set.0)) {
         let Some((map, trips)) = maps::real(name).zip(maps::car_trips(name)) else { continue };
         let plain = Case::new(name, map.clone(), Settings::default());
-        for ((robot, changes), smac) in [("small", SMALL), ("car", CAR)].into_iter().zip(smac) {
+        for ((robot, changes), smac) in [("small", SMALL_CAR), ("car", CAR)].into_iter().zip(smac) {
             let Case { costmap, settings, .. } = Case::new(name, map.clone(), with(changes));
             let planner = Planner::new(&settings.planning);
             let solved = trips.iter().filter(|trip| planner.plan(&costmap, trip).result().is_ok()).count();
-            let (mebibytes, mut passes) = (resident_bytes() / f64::from(1 << 20), <[Vec<_>; 2]>::default());
+            let (mebibytes, mut passes) = (status_bytes("VmRSS") / f64::from(1 << 20), <[Vec<_>; 2]>::default());
             for _ in 0..TURNS {
                 passes[0].push(plain.time_pass(|ends| peer::search(plain.costmap.view(), &plain.query(ends))));
                 passes[1]

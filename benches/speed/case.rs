@@ -25,11 +25,16 @@ impl Case {
     }
 
     pub fn random_ends(&self, count: usize) -> Vec<[Point; 2]> {
+        self.joined_ends().take(count).collect()
+    }
+
+    pub fn joined_ends(&self) -> impl Iterator<Item = [Point; 2]> {
         let (costs, mut rng, mut search) = (self.costmap.view(), Rng::with_seed(5), TileSearch::default());
-        let cells = std::iter::repeat_with(|| maps::random_cell(&mut rng, costs.geometry()));
-        let mut floor = cells.filter(|&cell| costs.cost(cell) < INSCRIBED).map(|cell| costs.geometry().centre(cell));
-        let pairs = std::iter::from_fn(|| Some([floor.next()?, floor.next()?]));
-        pairs.filter(|&ends| search.search(costs, &self.query(ends), Limits::NONE).is_ok()).take(count).collect()
+        let cells = std::iter::repeat_with(move || maps::random_cell(&mut rng, costs.geometry()));
+        let mut floor =
+            cells.filter(move |&cell| costs.cost(cell) < INSCRIBED).map(move |cell| costs.geometry().centre(cell));
+        let pairs = std::iter::from_fn(move || Some([floor.next()?, floor.next()?]));
+        pairs.filter(move |&ends| search.search(costs, &self.query(ends), Limits::NONE).is_ok())
     }
 
     pub fn request([start, goal]: [Point; 2]) -> Request {

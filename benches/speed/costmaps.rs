@@ -10,11 +10,11 @@ use astar_planner::internals::*;
 /// 4 M, 40 M and 400 M cells.
 const SIDES: [usize; 3] = [2000, 6325, 20_000];
 
-pub fn resident_bytes() -> f64 {
+/// A figure of this process's memory.
+pub fn status_bytes(name: &str) -> f64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kibibytes =
-        status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim_end_matches("kB").trim().parse().ok());
-    kibibytes.unwrap_or(f64::NAN) * 1024.0
+    let figure = |line: &str| line.strip_prefix(name)?.trim_matches(|it: char| !it.is_ascii_digit()).parse().ok();
+    status.lines().find_map(figure).unwrap_or(f64::NAN) * 1024.0
 }
 
 pub fn scale_table(filter: &Filter) {
@@ -23,7 +23,7 @@ pub fn scale_table(filter: &Filter) {
     );
     println!("|---|---|---|---|---|---|---|");
     for side in SIDES.into_iter().filter(|side| filter.wants_row(&side.to_string())) {
-        let (before, cells, settings) = (resident_bytes(), (side * side) as f64, Settings::default());
+        let (before, cells, settings) = (status_bytes("VmRSS"), (side * side) as f64, Settings::default());
         let (map, mut costmap) = (maps::offices(side, 0.05), None);
         let inflation = time(|| costmap = inflate(map, &settings).ok());
         let (costmap, planner) = (costmap.unwrap(), Planner::default());
@@ -35,7 +35,7 @@ pub fn scale_table(filter: &Filter) {
             .each_ref()
             .map(|request| median_time(|| planner.plan(costmap.view(), request).into_result().unwrap()));
         let per_cell = far * 1e6 / (planner.plan(&costmap, &requests[1]).tiles_touched() * 15 * 15) as f64;
-        let bytes = (resident_bytes() - before) / cells;
+        let bytes = (status_bytes("VmRSS") - before) / cells;
         println!(
             "| {:.0} | {inflation:.1} | {:.2} | {bytes:.2} | {near:.2} | {far:.1} | {per_cell:.1} |",
             cells / 1e6,
@@ -60,25 +60,40 @@ pub fn scan_ms(side: usize) -> f64 {
     quantile(times, 0.5)
 }
 
-/// Writes a map of 4 M cells, its queries and the time to inflate it, for the benchmark of the interfaces.
+/// Writes two large maps to a folder each, for the benchmark of the interfaces.
 pub fn export(folder: &Path) {
-    let name = "nav2_100by100_20";
-    let (name, map) = maps::real(name).map_or_else(|| ("yard", maps::yard(2000)), |map| (name, map));
-    let write = |file: &str, contents: &[u8]| std::fs::write(folder.join(file), contents).unwrap();
-    let inflation = [0; 15].map(|_| map.clone()).map(|map| time(|| inflate(map, &Settings::default())));
-    write("inflation_ms", quantile(inflation, 0.5).to_string().as_bytes());
+    let stand_ins = [("offices", maps::offices(1300, 0.05)), ("yard", maps::yard(2000))];
+    for (name, stand_in) in ["nav2_warehouse", "nav2_100by100_20"].into_iter().zip(stand_ins) {
+        let (name, map) = maps::real(name).map_or(stand_in, |map| (name, map));
+        export_map(&folder.join(name), &Case::new(name, map, Settings::default()));
+    }
+}
 
-    let (width, height) = (map.geometry().width(), map.geometry().height());
-    let greys =
-        map.data().chunks(width).rev().flatten().map(|&value| if value == OccupancyGrid::OCCUPIED { 0 } else { 254 });
-    write("map.pgm", &format!("P5 {width} {height} 255\n").bytes().chain(greys).collect::<Vec<_>>());
-    write(
-        "map.yaml",
-        b"{image: map.pgm, resolution: 0.05, origin: [0, 0, 0], negate: 0, occupied_thresh: 0.65, free_thresh: 0.196}",
-    );
+/// With its costs, its queries and the time to inflate it.
+fn export_map(folder: &Path, case: &Case) {
+    std::fs::create_dir_all(folder).unwrap();
+    let write = |file: &str, header: String, body: &[u8]| {
+        std::fs::write(folder.join(file), [header.as_bytes(), body].concat()).unwrap();
+    };
+    let (map, geometry) = (case.costmap.map(), case.costmap.geometry());
+    let inflation = [0; 15].map(|_| map.clone()).map(|map| time(|| inflate(map, &case.settings)));
+    write("inflation_ms", quantile(inflation, 0.5).to_string(), &[]);
+
+    let (width, height, cell) = (geometry.width(), geometry.height(), geometry.resolution());
+    let Point { x, y } = geometry.origin().position;
+    let grey = |&value: &i8| match value {
+        OccupancyGrid::OCCUPIED => 0,
+        OccupancyGrid::UNKNOWN => 205,
+        _ => 254,
+    };
+    let greys: Vec<_> = map.data().chunks(width).rev().flatten().map(grey).collect();
+    write("map.pgm", format!("P5 {width} {height} 255\n"), &greys);
+    let thresholds = "negate: 0, occupied_thresh: 0.65, free_thresh: 0.196";
+    write("map.yaml", format!("{{image: map.pgm, resolution: {cell}, origin: [{x}, {y}, 0], {thresholds}}}"), &[]);
+    write("costs", format!("{width} {height} {cell} {x} {y}\n"), case.costmap.view().costs());
     let mut queries = String::from("start_x,start_y,goal_x,goal_y\n");
-    for [start, goal] in Case::new(name, map, Settings::default()).ends {
+    for [start, goal] in &case.ends {
         writeln!(queries, "{},{},{},{}", start.x, start.y, goal.x, goal.y).unwrap();
     }
-    write("queries.csv", queries.as_bytes());
+    write("queries.csv", queries, &[]);
 }

@@ -8,9 +8,9 @@ use crate::{Filter, maps};
 
 const TURNS: usize = 5;
 
-/// Twelve one-way strips of 2 x 8 m, and four keepout and four avoided squares of 2 m, on the floor at random.
-fn twenty_zones(case: &Case) -> Zones {
-    let (ends, mut rng) = (case.random_ends(20), Rng::with_seed(3));
+/// Of each five, three are one-way strips of 2 x 8 m, and the others a keepout and an avoided square of 2 m.
+pub fn random_zones(case: &Case, count: usize) -> Zones {
+    let (ends, mut rng) = (case.random_ends(count), Rng::with_seed(3));
     let zone = |(index, [corner, _]): (usize, &[Point; 2])| {
         let yaw = f64::from(rng.u8(..4)) * std::f64::consts::FRAC_PI_2;
         let (rule, length) = match index % 5 {
@@ -34,7 +34,7 @@ pub fn table(filter: &Filter) {
     for name in ["nav2_depot", "nav2_warehouse", "isaac_hospital", "nav2_100by100_20"] {
         let Some(map) = filter.wants_row(name).then(|| maps::real(name)).flatten() else { continue };
         let case = Case::new(name, map, Settings::default());
-        let (none, twenty) = (Zones::default(), twenty_zones(&case));
+        let (none, twenty) = (Zones::default(), random_zones(&case, 20));
         let rules = [(Side::None, &none), (Side::Right, &none), (Side::None, &twenty), (Side::Right, &twenty)];
         let planners = rules.map(|(keep_side, zones)| {
             Planner::new(&Planning { keep_side, zones_file: zones.clone(), ..Planning::default() })
