@@ -8,8 +8,15 @@ use super::{ParameterFile, Settings, SettingsError};
 
 const NODE: &str = "astar_planner";
 /// Parameters of the node that mean nothing without ROS.
-const NODE_ONLY: [&str; 6] =
-    ["map_file", "global_frame", "robot_base_frame", "robot_pose_timeout", "replay_duration", "use_sim_time"];
+const NODE_ONLY: [&str; 7] = [
+    "map_file",
+    "global_frame",
+    "robot_base_frame",
+    "robot_pose_timeout",
+    "replan_distance",
+    "replay_duration",
+    "use_sim_time",
+];
 
 impl Settings {
     /// These settings, overridden by the node's parameter file. From Nav2's, the robot, inflation and first planner.
