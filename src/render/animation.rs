@@ -24,9 +24,12 @@ impl Picture<'_> {
         let mut encoder = GifEncoder::new_with_speed(out, QUANTISER_SPEED);
         encoder.set_repeat(Repeat::Infinite)?;
         for index in 1..=FRAMES {
-            let trace = (index < FRAMES).then(|| (self.trace_at)(f64::from(index) / f64::from(FRAMES)));
-            let image = self.draw(window, SIDE, trace.as_ref());
-            let delay = Delay::from_numer_denom_ms(if index < FRAMES { FRAME_MS } else { LAST_FRAME_MS }, 1);
+            let (image, milliseconds) = if index < FRAMES {
+                (self.draw_progress(window, SIDE, f64::from(index) / f64::from(FRAMES)), FRAME_MS)
+            } else {
+                (self.draw(window, SIDE), LAST_FRAME_MS)
+            };
+            let delay = Delay::from_numer_denom_ms(milliseconds, 1);
             encoder.encode_frame(Frame::from_parts(DynamicImage::from(image).into_rgba8(), 0, 0, delay))?;
         }
         Ok(())

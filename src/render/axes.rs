@@ -22,11 +22,13 @@ pub fn draw(canvas: &mut Canvas, viewport: &Viewport, geometry: &Geometry) {
     let diagonal = ends[0].distance(ends[1]);
     // On a map that is turned far enough, y changes most along the bottom edge.
     let is_turned = (ends[0] - origin).iamax() == 1;
+    // Edge 0 is the bottom and 1 the left; axis 0 is x and 1 is y.
     for (edge, end) in ends.into_iter().enumerate() {
         let axis = edge ^ usize::from(is_turned);
         let [from, to] = [origin, end].map(|point| [point.x, point.y][axis]);
         let first = ((from.min(to) - diagonal) / step).ceil();
         for line in 0..=(3.0 * diagonal / step) as u32 {
+            // Adding 0 turns -0 into 0, for the label.
             let value = (first + f64::from(line)) * step + 0.0;
             let share = (value - from) / (to - from);
             let at = origin + (end - origin) * share;

@@ -46,20 +46,23 @@ impl Viewport {
         Window::new(self.window.min.offset((column, row)), columns, rows)
     }
 
-    /// Colours the pixels that stand for nothing but cells of a set, so that thin walls stay.
-    pub fn shade(&self, canvas: &mut Canvas, cells: &CellSet, colour: Colour) {
+    /// Each pixel's place on the canvas, with its cells.
+    fn pixels(&self) -> impl Iterator<Item = (u32, u32, Window)> {
         let (width, height) = self.size();
-        for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
-            if self.cells_in(x, y).cells().all(|cell| cells.contains(cell)) {
-                canvas.tint(self.corner.0 + x, self.corner.1 + y, colour, 0.7);
-            }
+        let pixel = |x: u32, y: u32| (self.corner.0 + x, self.corner.1 + y, self.cells_in(x, y));
+        (0..height).flat_map(move |y| (0..width).map(move |x| pixel(x, y)))
+    }
+
+    /// Colours the pixels that stand for nothing but cells of a set, so that thin walls stay.
+    pub fn shade(&self, canvas: &mut Canvas, set: &CellSet, colour: Colour) {
+        for (x, y, _) in self.pixels().filter(|(.., cells)| cells.cells().all(|cell| set.contains(cell))) {
+            canvas.tint(x, y, colour, 0.7);
         }
     }
 
     pub fn draw(&self, canvas: &mut Canvas, costs: CostView, trace: &Trace) {
-        let (width, height) = self.size();
-        for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
-            canvas.tint(self.corner.0 + x, self.corner.1 + y, colour(self.cells_in(x, y), costs, trace), 1.0);
+        for (x, y, cells) in self.pixels() {
+            canvas.tint(x, y, colour(cells, costs, trace), 1.0);
         }
     }
 }

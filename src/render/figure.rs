@@ -2,14 +2,24 @@
 
 use image::RgbImage;
 
-use super::canvas::{Canvas, Colour, Pixel};
+use super::canvas::{Canvas, Colour, Pixel, text_width};
 use super::cells::Viewport;
-use super::footer::Footer;
-use super::{ENDS, INFLATED, KEEPOUT, LEAST_WIDTH, UNEXPLORED, WALL, WHITE, ZONES, axes};
+use super::footer::{Footer, Key};
+use super::{ENDS, INFLATED, KEEPOUT, UNEXPLORED, WALL, WHITE, ZONES, axes};
 use crate::costmap::{CostView, UNKNOWN};
 use crate::map::{CellSet, Point, Window};
 use crate::search::Trace;
 use crate::settings::{Rule, Zone};
+
+/// Leaves room for a caption under a narrow map.
+const LEAST_WIDTH: u32 = 480;
+/// The key for [`Figure::stop`].
+pub const ENDS_KEY: Key = ("start (hollow), goal", ENDS);
+
+/// Those of the keys that have `true` beside them.
+pub fn keys_in_use(keys: impl IntoIterator<Item = (Key, bool)>) -> Vec<Key> {
+    keys.into_iter().filter_map(|(key, is_used)| is_used.then_some(key)).collect()
+}
 
 /// A drawn map, to draw more on.
 pub struct Figure<'a> {
@@ -26,7 +36,7 @@ impl<'a> Figure<'a> {
         trace: &Trace,
         shaded: &[(&CellSet, Colour)],
         caption: &str,
-        legend: &[(&'static str, Colour, bool)],
+        legend: &[Key],
     ) -> Self {
         let (geometry, (left, below)) = (costs.geometry(), axes::MARGINS);
         let mut viewport = Viewport::fit(window, side - left);
@@ -36,14 +46,14 @@ impl<'a> Figure<'a> {
 
         let has_unknown = window.rows().any(|y| costs.costs()[geometry.span(y, window.columns())].contains(&UNKNOWN));
         let zones = costs.zones().map_or(&[][..], |layout| layout.zones.all());
-        let own = [
-            ("obstacle", WALL, true),
-            ("inflated", INFLATED, true),
-            ("keepout", KEEPOUT, costs.has_keepout() || zones.iter().any(|zone| zone.rule == Rule::Keepout)),
-            ("zone", ZONES, !zones.is_empty()),
-            ("unknown", UNEXPLORED, has_unknown),
-        ];
-        let legend: Vec<_> = legend.iter().chain(&own).filter(|key| key.2).map(|key| (key.0, key.1)).collect();
+        let own = keys_in_use([
+            (("obstacle", WALL), true),
+            (("inflated", INFLATED), true),
+            (("keepout", KEEPOUT), costs.has_keepout() || zones.iter().any(|zone| zone.rule == Rule::Keepout)),
+            (("zone", ZONES), !zones.is_empty()),
+            (("unknown", UNEXPLORED), has_unknown),
+        ]);
+        let legend = [legend, &own].concat();
         let footer = Footer::new(width, caption, &legend, viewport.pixels_per_cell / geometry.resolution());
 
         let mut canvas = Canvas::new(width, map_height + below + footer.height);
@@ -80,7 +90,7 @@ impl<'a> Figure<'a> {
 
     /// Writes on a white ground beside a point, on the side where there is room.
     pub fn label(&mut self, point: Point, text: &str, colour: Colour) {
-        let ((x, y), width) = (self.pixel(point), super::canvas::text_width(text));
+        let ((x, y), width) = (self.pixel(point), text_width(text));
         let right = (self.viewport.corner.0 + self.viewport.size().0) as f32;
         let (x, y) = (if x + width + 16.0 < right { x + 14.0 } else { (x - width - 14.0).max(0.0) }, y.max(9.0));
         self.canvas.rectangle((x - 2.0, y - 9.0), (width + 4.0, 18.0), WHITE);

@@ -9,6 +9,9 @@ const SWATCH: f32 = 14.0;
 const GAP: f32 = 5.0;
 const LONGEST_BAR: f64 = 130.0;
 
+/// One entry of a legend.
+pub type Key = (&'static str, Colour);
+
 /// Text, with what is drawn before it.
 enum Item {
     Word(String),
@@ -34,7 +37,7 @@ pub struct Footer {
 }
 
 impl Footer {
-    pub fn new(width: u32, caption: &str, legend: &[(&'static str, Colour)], pixels_per_metre: f64) -> Self {
+    pub fn new(width: u32, caption: &str, legend: &[Key], pixels_per_metre: f64) -> Self {
         let words = |line: &str| line.split_whitespace().map(|word| Item::Word(word.into())).collect::<Vec<_>>();
         let keys = legend.iter().map(|&(name, colour)| Item::Key(name, colour)).chain([scale_bar(pixels_per_metre)]);
         let (mut items, mut y) = (Vec::new(), MARGIN / 2.0);

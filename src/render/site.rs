@@ -1,29 +1,31 @@
 //! Pictures of a whole map: its costs, a robot's reach, or many paths.
 
-use image::RgbImage;
+use image::{GrayImage, Luma, RgbImage};
 
 use super::canvas::Colour;
-use super::figure::Figure;
-use super::{ENDS, PATH, PICTURE_SIDE};
+use super::figure::{ENDS_KEY, Figure};
+use super::footer::Key;
+use super::{BODY, ENDS, PATH, PICTURE_SIDE};
 use crate::costmap::{CostView, Costs};
-use crate::map::{CellSet, Point};
+use crate::map::{Cell, CellSet, Point};
 use crate::planner::Reach;
 use crate::search::Trace;
 
 const REACHABLE: Colour = [150, 220, 150];
 const UNREACHABLE: Colour = [255, 170, 110];
-const PASSES: Colour = [20, 70, 220];
+const PASSES: Colour = BODY;
 const FAILS: Colour = PATH;
 /// For paths in turn.
-const PALETTE: [Colour; 6] = [PATH, [20, 70, 220], [200, 110, 0], [170, 0, 170], [90, 90, 90], [110, 70, 30]];
+const PALETTE: [Colour; 6] = [PATH, BODY, [200, 110, 0], [170, 0, 170], [90, 90, 90], [110, 70, 30]];
 
-fn whole<'a>(
-    costs: CostView<'a>,
-    shaded: &[(&CellSet, Colour)],
-    caption: &str,
-    legend: &[(&'static str, Colour, bool)],
-) -> Figure<'a> {
+fn whole<'a>(costs: CostView<'a>, shaded: &[(&CellSet, Colour)], caption: &str, legend: &[Key]) -> Figure<'a> {
     Figure::new(costs, (costs.geometry().window(), PICTURE_SIDE), &Trace::default(), shaded, caption, legend)
+}
+
+/// The raw costs as grey values, the way up that a map's image has.
+pub fn raw_costs(costs: CostView) -> GrayImage {
+    let (width, height) = (costs.geometry().width() as u32, costs.geometry().height() as u32);
+    GrayImage::from_fn(width, height, |x, y| Luma([costs.cost(Cell::new(x as i32, (height - 1 - y) as i32))]))
 }
 
 /// Walls, inflation and unknown space, each in its colour.
@@ -43,7 +45,7 @@ pub struct Trip {
 pub fn trips_image(costs: CostView, trips: &[Trip]) -> RgbImage {
     let planned = trips.iter().filter(|trip| !trip.path.is_empty()).count();
     let caption = format!("{planned} of {} queries have a path", trips.len());
-    let mut figure = whole(costs, &[], &caption, &[("start (hollow), goal", ENDS, true)]);
+    let mut figure = whole(costs, &[], &caption, &[ENDS_KEY]);
     let coloured = || trips.iter().zip(PALETTE.into_iter().cycle());
     for (trip, colour) in coloured() {
         figure.line(trip.path.iter().copied(), 2.0, colour);
@@ -63,11 +65,11 @@ impl Reach {
     /// Pass them through [`Planner::with_zones`](crate::Planner::with_zones) to show the zones.
     pub fn image(&self, costs: impl Costs) -> RgbImage {
         let legend = [
-            ("start", ENDS, true),
-            ("reachable", REACHABLE, true),
-            ("out of reach", UNREACHABLE, true),
-            ("passes", PASSES, true),
-            ("fails", FAILS, true),
+            ("start", ENDS),
+            ("reachable", REACHABLE),
+            ("out of reach", UNREACHABLE),
+            ("passes", PASSES),
+            ("fails", FAILS),
         ];
         let shaded = [(&self.reachable, REACHABLE), (&self.unreachable, UNREACHABLE)];
         let mut figure = whole(costs.view(), &shaded, &self.summary(), &legend);
