@@ -49,6 +49,10 @@ impl Planner {
         Arc::clone(&self.lock())
     }
 
+    pub fn geometry(&self) -> Geometry {
+        *self.lock().geometry()
+    }
+
     /// The costs as plans see them.
     pub fn zoned_costs(&self) -> impl Costs + use<> {
         self.inner.with_zones(self.costmap())
@@ -100,6 +104,7 @@ impl Planner {
     fn update(&self, py: Python, patch: &Bound<PyAny>, row: i64, column: i64) -> PyResult<()> {
         let patch = Occupancy::new(patch)?;
         let [x, y] = [column, row].map(|index| index.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
+        // Refuses a patch that is larger than any map, before it is copied.
         let size = Geometry::new(patch.width, patch.height, 1.0, Pose::default()).map_err(value_error)?;
         let (window, data) = (Window::new(Cell::new(x, y), size.width() as i32, size.height() as i32), patch.data()?);
         py.detach(|| Arc::make_mut(&mut self.lock()).update_map(window, &data)).map(drop).map_err(value_error)

@@ -1,6 +1,6 @@
 //! `Reach` and `Passage`.
 
-use astar_planner::{CellSet, Costs};
+use astar_planner::CellSet;
 use numpy::PyArray2;
 use pyo3::prelude::*;
 
@@ -16,7 +16,7 @@ pub struct Reach {
 
 impl Reach {
     fn mask<'py>(&self, py: Python<'py>, cells: &CellSet) -> PyResult<Bound<'py, PyArray2<bool>>> {
-        let geometry = *self.planner.get().zoned_costs().view().geometry();
+        let geometry = self.planner.get().geometry();
         let mut mask = vec![false; geometry.window().area()];
         cells.runs().for_each(|run| mask[geometry.span(run.y, run.columns)].fill(true));
         convert::grid(py, &geometry, mask)

@@ -4,14 +4,16 @@
 //! in the unpadded body than a few centimetres, or its origin enters one. Between the two it *grazes*.
 
 mod outline;
+mod rectangle;
 mod sweep;
 mod walls;
 
 use std::cell::RefCell;
 
 use outline::{Outline, Proximity};
+use rectangle::{Rectangle, larger, smaller};
 pub use sweep::{Frame, Sweep};
-use walls::{Rectangle, Walls, larger, smaller};
+use walls::Walls;
 
 use crate::costmap::CostView;
 use crate::map::{Cell, GridPoint, GridPose, Vector, turn_between};
@@ -41,7 +43,7 @@ pub struct Body<'a> {
     /// Whether its heading matters, so that it is planned for over poses: a polygon or a car.
     pub has_heading: bool,
     precision: f64,
-    /// With room for those near one sweep.
+    /// The walls, and a buffer for those near one sweep.
     walls: RefCell<(Walls, Vec<Rectangle>)>,
 }
 
@@ -104,6 +106,7 @@ impl<'a> Body<'a> {
         ((self.hit - margin) * 0.15).clamp(self.precision, 16.0 * self.precision)
     }
 
+    /// Whether the body stays `margin` from all walls during a sweep. A negative margin is a depth that they may reach.
     pub fn keeps(&self, sweep: &Sweep, margin: f64) -> bool {
         self.room(sweep, margin, 0.0).is_some()
     }
@@ -112,7 +115,7 @@ impl<'a> Body<'a> {
         self.keeps(&Sweep::straight(frame, frame), margin)
     }
 
-    /// Whether a sweep is no hit, with `spare` in hand.
+    /// Whether a sweep stays `spare` short of a hit, and the origin off walls.
     pub fn passes(&self, sweep: &Sweep, spare: f64) -> bool {
         self.keeps(sweep, self.hit + spare) && !self.is_on_wall(sweep.from.position) && !self.origin_enters_wall(sweep)
     }
@@ -123,8 +126,8 @@ impl<'a> Body<'a> {
         self.crosses_wall(from, to) || (apex != from && (self.crosses_wall(from, apex) || self.crosses_wall(apex, to)))
     }
 
-    /// The least distance from the body to a wall during a sweep, or minus the depth of the deepest. It is counted up to `most`,
-    /// and errs downwards.
+    /// The least distance from the body to a wall during a sweep, or minus the depth of the deepest. It is counted
+    /// up to `most`, and errs downwards.
     pub fn gap(&self, sweep: &Sweep, most: f64) -> f64 {
         let (mut kept, mut broken) = (-self.reach() - self.precision, most);
         if self.keeps(sweep, most) {

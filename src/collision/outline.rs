@@ -3,9 +3,9 @@
 //! Separating axes of its bounding box settle most cases. The rest are halved, in space or in time, until the
 //! distance from one point settles them.
 
+use super::rectangle::{Rectangle, larger, smaller};
 use super::sweep::{Frame, Sweep};
-use super::walls::{Rectangle, larger, smaller};
-use crate::map::{GridPoint, Vector, bounds, edges, signed_distance};
+use crate::map::{GridPoint, Vector, area, bounds, edges, signed_distance};
 
 /// The unpadded body in the robot's frame, in cells: a polygon, or one point with a radius.
 #[derive(Clone, Debug)]
@@ -15,17 +15,17 @@ pub struct Outline {
     /// The distance from the origin to the furthest point.
     pub reach: f64,
     bounds: Rectangle,
+    /// Whether it is its own bounding box, whose distances are quicker.
     fills_bounds: bool,
 }
 
 impl Outline {
     pub fn new(corners: Vec<GridPoint>, radius: f64) -> Self {
         let (low, high) = bounds(corners.iter().copied());
-        let area = edges(&corners).map(|(a, b)| a.coords.perp(&b.coords)).sum::<f64>().abs() / 2.0;
         Self {
             reach: corners.iter().map(|corner| corner.coords.norm()).fold(0.0, f64::max) + radius,
             bounds: Rectangle { centre: low.lerp(&high, 0.5), half: (high - low) / 2.0 },
-            fills_bounds: area >= (high - low).product() * (1.0 - 1e-9),
+            fills_bounds: area(&corners) >= (high - low).product() * (1.0 - 1e-9),
             corners,
             radius,
         }

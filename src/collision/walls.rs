@@ -5,51 +5,12 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
 
+use super::rectangle::Rectangle;
 use crate::costmap::{CostView, INSCRIBED, LETHAL, Terrain, UNKNOWN};
 use crate::map::{Blocks, Cell, GridPoint, Vector, Window};
 
 /// A row of a block is one word of bits.
 const BLOCK: i32 = u32::BITS as i32;
-
-/// A rectangle along the grid's axes, in cells.
-#[derive(Clone, Copy, Debug)]
-pub struct Rectangle {
-    pub centre: GridPoint,
-    /// Half of each side.
-    pub half: Vector,
-}
-
-impl Rectangle {
-    /// The distance to another along whichever axis parts them more. Negative if they overlap.
-    #[inline]
-    pub fn separation(&self, other: &Self) -> f64 {
-        let gaps = (self.centre - other.centre).abs() - self.half - other.half;
-        larger(gaps.x, gaps.y)
-    }
-
-    #[inline]
-    pub fn nearest_to(&self, point: GridPoint) -> GridPoint {
-        self.centre + (point - self.centre).zip_map(&self.half, |offset, half| smaller(larger(offset, -half), half))
-    }
-
-    /// Cut across its longer side.
-    pub fn halves(&self) -> [Self; 2] {
-        let shift =
-            if self.half.x > self.half.y { Vector::new(self.half.x, 0.0) } else { Vector::new(0.0, self.half.y) };
-        [-0.5, 0.5].map(|side| Self { centre: self.centre + shift * side, half: self.half - shift / 2.0 })
-    }
-}
-
-/// One instruction, where `f64::max` takes several to handle NaN.
-#[inline]
-pub fn larger(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
-#[inline]
-pub fn smaller(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
 
 pub struct Walls {
     unknown_is_wall: bool,
@@ -71,13 +32,13 @@ impl Walls {
         let span = |low: f64, high: f64, end: i32| (low as i32).max(0) / BLOCK..(high as i32).min(end - 1) / BLOCK + 1;
         for row in span(low.y, high.y, end.y) {
             for column in span(low.x, high.x, end.x) {
-                let merge = |block| {
+                let read = |block| {
                     let first = rectangles.len() as u32;
                     let rows = dispatch!(Level::new(), simd => read_block(simd, costs, *unknown_is_wall, block));
                     merge(rows, block.min, rectangles);
                     first..rectangles.len() as u32
                 };
-                if let Some((part, _)) = blocks.get(Cell::new(column * BLOCK, row * BLOCK), merge) {
+                if let Some((part, _)) = blocks.get(Cell::new(column * BLOCK, row * BLOCK), read) {
                     let all = &rectangles[part.start as usize..part.end as usize];
                     found.extend(all.iter().filter(|wall| wall.separation(area) <= 0.0));
                 }

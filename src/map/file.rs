@@ -99,6 +99,7 @@ impl Description {
     }
 
     fn check(&self) -> Result<(), Box<dyn Error>> {
+        // Here, so that the error names the YAML file and not the image.
         Geometry::new(1, 1, self.resolution, self.origin)?;
         let (free, occupied) = (self.free_thresh, self.occupied_thresh);
         // Thresholds in per cent would silently remove every wall.

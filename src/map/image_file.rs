@@ -30,6 +30,7 @@ pub fn decode(path: &Path) -> Result<DynamicImage, Box<dyn Error>> {
     reader.limits(room_for(0));
     let mut decoder = reader.into_decoder()?;
     let (width, height) = decoder.dimensions();
+    // Refuses a size that no map may have, before decoding.
     Geometry::new(width as usize, height as usize, 1.0, Pose::default())?;
     // The decoder sets memory aside for all that the header claims, before it reads any data.
     if u64::from(width) * u64::from(height) / MAX_CELLS_PER_BYTE > length {

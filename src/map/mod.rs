@@ -1,6 +1,7 @@
 //! Occupancy grids: where they lie in the world, and where they come from.
 
 mod blocks;
+mod cell;
 mod cell_set;
 mod demo;
 mod file;
@@ -12,15 +13,16 @@ mod plane;
 mod units;
 
 pub(crate) use blocks::Blocks;
+pub use cell::{Cell, Window};
 pub(crate) use cell_set::set_bits;
 pub use cell_set::{CellSet, Run};
 pub use demo::{DEMO_GOAL, DEMO_START};
 pub(crate) use file::files_of_map;
-pub use geometry::{Cell, Geometry, MAX_SIDE, Window};
+pub use geometry::{Geometry, MAX_SIDE};
 pub use grid::OccupancyGrid;
 pub use moving_ai::Scenario;
 pub use plane::{
-    bounds, closest_on_segment, deviation_from_chord, distances_along, edges, encloses, signed_distance,
+    area, bounds, closest_on_segment, deviation_from_chord, distances_along, edges, encloses, signed_distance,
     squared_distance, turn_between,
 };
 pub use units::{GridPoint, GridPose, Point, Pose, Vector};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use movingai::{Map2D, parser};
 
 use super::file::file_name;
-use super::{Geometry, MapError, OccupancyGrid, Point, Pose};
+use super::{Cell, Geometry, MapError, OccupancyGrid, Point, Pose};
 use crate::text;
 
 /// One query of a scenario file.
@@ -49,7 +49,7 @@ impl Scenario {
 pub(super) fn read_map(path: &Path) -> Result<OccupancyGrid, Box<dyn Error>> {
     let map = parser::parse_map(&tidy(&text::read(path)?))?;
     let geometry = Geometry::new(map.width(), map.height(), 1.0, Pose::new(0.0, 0.0, 0.0))?;
-    let occupancy = |cell: super::Cell| match map.get((cell.x as usize, map.height() - 1 - cell.y as usize)) {
+    let occupancy = |cell: Cell| match map.get((cell.x as usize, map.height() - 1 - cell.y as usize)) {
         '.' | 'G' | 'S' => OccupancyGrid::FREE,
         _ => OccupancyGrid::OCCUPIED,
     };
@@ -58,6 +58,8 @@ pub(super) fn read_map(path: &Path) -> Result<OccupancyGrid, Box<dyn Error>> {
 
 /// Plain line ends, and single tabs between fields, as the parser wants them.
 fn tidy(text: &str) -> String {
-    let lines = text.split(['\r', '\n']).map(str::trim);
-    lines.map(|line| if line.contains('\t') { line.into() } else { line.split_whitespace().collect::<Vec<_>>().join("\t") } + "\n").collect()
+    let with_tabs = |line: &str| {
+        if line.contains('\t') { line.to_owned() } else { line.split_whitespace().collect::<Vec<_>>().join("\t") }
+    };
+    text.split(['\r', '\n']).map(|line| with_tabs(line.trim()) + "\n").collect()
 }

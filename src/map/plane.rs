@@ -35,6 +35,11 @@ pub fn edges<P: Copy>(polygon: &[P]) -> impl Iterator<Item = (P, P)> + Clone {
     polygon.iter().copied().zip(polygon.iter().skip(1).chain(polygon.first()).copied())
 }
 
+/// The area of a polygon whose sides do not cross.
+pub fn area(polygon: &[GridPoint]) -> f64 {
+    edges(polygon).map(|(a, b)| a.coords.perp(&b.coords)).sum::<f64>().abs() / 2.0
+}
+
 /// Whether a ray from the point crosses the polygon's outline an odd number of times.
 #[inline]
 pub fn encloses(polygon: &[GridPoint], point: GridPoint) -> bool {

@@ -95,7 +95,7 @@ impl Field for Connectivity {
 }
 
 choices! {
-    /// Where a robot that is not round may drive backwards.
+    /// Where a car or a robot with a footprint may drive backwards.
     Reversing {
         /// Nowhere.
         Never = "never",
@@ -107,13 +107,13 @@ choices! {
 }
 
 choices! {
-    /// The side of a corridor that a robot keeps to.
+    /// The side of a corridor that a robot keeps to, as seen in its direction of travel.
     Side {
         /// The middle.
         None = "none",
-        /// As seen in the direction of travel.
+        /// The right.
         Right = "right",
-        /// The other.
+        /// The left.
         Left = "left",
     }
 }

@@ -109,7 +109,7 @@ settings! {
         cost_travel_multiplier: f64 = 4.0, in 0.0..=100.0;
         /// Whether paths may cross unknown cells, at the highest cost.
         allow_unknown: bool = true;
-        /// How far in metres a goal may move when the robot cannot stand on it.
+        /// How far in metres a goal may move when the robot cannot stand on it, or a polygon cannot drive into it.
         tolerance: f64 = 0.5, in 0.0..=100.0;
         /// The tightest turn of a car-like robot, in metres at the middle of its fixed axle; 0 turns on the spot.
         minimum_turning_radius: f64 = 0.0, in 0.0..=1000.0;
@@ -117,7 +117,7 @@ settings! {
         allow_sideways: bool = false;
         /// Where a car or a robot with a footprint may drive backwards: never, `to_leave` a place where it cannot go on, or anywhere.
         reversing: Reversing = Reversing::ToLeave;
-        /// How many times dearer a metre backwards is.
+        /// A metre backwards costs as much as this many forwards.
         reverse_penalty: f64 = 2.0, in 1.0..=100.0;
         /// The side of corridors to keep to, where there is room for two: none, right or left.
         keep_side: Side = Side::None;

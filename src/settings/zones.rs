@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::field::{Field, SettingsError};
 use super::footprint::{corners_in, crosses_itself, largest_circle};
-use crate::map::{GridPoint, Point, Pose, edges};
+use crate::map::{GridPoint, Point, Pose, area, edges};
 use crate::value::Value;
 use crate::yaml;
 
@@ -130,7 +130,7 @@ fn read_zone(zone: &Value) -> Result<(Rule, Vec<Point>), String> {
     let plane: Vec<_> = polygon.iter().map(|&corner| GridPoint::from(corner - polygon[0])).collect();
     if crosses_itself(&plane) {
         return Err("its sides cross; list the corners in order round it".into());
-    } else if edges(&plane).map(|(a, b)| a.coords.perp(&b.coords)).sum::<f64>() == 0.0 {
+    } else if area(&plane) == 0.0 {
         return Err("its corners are all on one line".into());
     }
     Ok((rule?, polygon))

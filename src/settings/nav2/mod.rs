@@ -26,7 +26,7 @@ pub const COSTMAP_NODE: &str = "global_costmap/global_costmap";
 /// Precedes the costmap's keys where they stand among the server's.
 pub const COSTMAP: &str = "global_costmap.";
 
-/// Says that [`LayerConfig::is_reordered`].
+/// The message for [`LayerConfig::is_reordered`].
 pub const REORDERED: &str = "global_costmap.plugins is not in the order map, sensors, inflation";
 
 /// Settings that Nav2 keeps at the top of the costmap's section.
@@ -103,6 +103,7 @@ impl Nav2Config {
         let layers = LayerConfig::read(&mut reader, &mut costmap)?;
         let planners = planners::read(&mut reader)?.into_iter().map(|it| (it.id, it.planning)).collect();
 
+        // The node reads this itself, since it counts for a refused file too.
         reader.value("", "autostart_node", false);
         reader.require(COSTMAP, "rolling_window", false);
         reader.require(COSTMAP, "trinary_costmap", true);

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use super::Nav2Error;
 use super::reader::Reader;
-use super::smac::Smac;
+use super::smac::{RADIUS, Smac};
 use crate::settings::{Planning, Settings, Value};
 
 /// Our plugin's class.
 pub const PLUGIN: &str = "astar_planner::AStarPlanner";
-const RADIUS: &str = "minimum_turning_radius";
 
 pub(super) struct PlannerSection {
     pub id: String,
@@ -18,7 +17,7 @@ pub(super) struct PlannerSection {
     pub is_replaced: bool,
 }
 
-/// Never none.
+/// At least one section.
 pub(super) fn read(reader: &mut Reader) -> Result<Vec<PlannerSection>, Nav2Error> {
     let default = || vec!["GridBased".to_owned()];
     let ids = Some(reader.value("", "planner_plugins", default())).filter(|ids| !ids.is_empty());

@@ -1,6 +1,7 @@
 //! The drive that a section for Smac Hybrid-A* or Smac Lattice describes.
 
 use std::error::Error;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::reader::Reader;
@@ -9,9 +10,15 @@ use crate::settings::{Planning, Reversing, Value};
 use crate::{text, yaml};
 
 const MAX_LATTICE_BYTES: u64 = 8 << 20;
-/// Keys that only Hybrid has, that only Lattice has, and that only these two have.
-const HYBRID_KEYS: [&str; 2] = ["motion_model_for_search", "angle_quantization_bins"];
-const LATTICE_KEYS: [&str; 2] = ["lattice_filepath", "allow_reverse_expansion"];
+pub(super) const RADIUS: &str = "minimum_turning_radius";
+/// The turning radii that a car may have, in metres.
+const RADII: RangeInclusive<f64> = 0.05..=1000.0;
+
+const MOTION_MODEL: &str = "motion_model_for_search";
+const LATTICE_FILE: &str = "lattice_filepath";
+const REVERSE_EXPANSION: &str = "allow_reverse_expansion";
+const HYBRID_KEYS: [&str; 2] = [MOTION_MODEL, "angle_quantization_bins"];
+/// Keys that Hybrid and Lattice both have, and no other planner.
 const COMMON_KEYS: [&str; 4] = ["analytic_expansion_ratio", "change_penalty", "non_straight_penalty", "cost_penalty"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,10 +32,10 @@ impl Smac {
     pub fn left_in(reader: &Reader, section: &str) -> Option<Self> {
         let given = |key: &str| reader.given(&format!("{section}{key}"));
         let has_any = |keys: &[&str]| keys.iter().any(|key| given(key).is_some());
-        let model = given(HYBRID_KEYS[0]).map(Value::to_string);
+        let model = given(MOTION_MODEL).map(Value::to_string);
         if matches!(model.as_deref(), Some("MOORE" | "VON_NEUMANN" | "2D")) {
             None
-        } else if has_any(&LATTICE_KEYS[..1]) || (has_any(&LATTICE_KEYS) && !has_any(&HYBRID_KEYS)) {
+        } else if has_any(&[LATTICE_FILE]) || (has_any(&[REVERSE_EXPANSION]) && !has_any(&HYBRID_KEYS)) {
             Some(Self::Lattice)
         } else {
             (has_any(&HYBRID_KEYS) || has_any(&COMMON_KEYS)).then_some(Self::Hybrid)
@@ -46,21 +53,21 @@ impl Smac {
         };
         let reverses = if self == Self::Hybrid {
             // Smac turns no tighter than a cell either.
-            reader.clamp(section, "minimum_turning_radius", 0.05..=1000.0);
+            reader.clamp(section, RADIUS, RADII);
             planning.minimum_turning_radius = 0.4;
-            let model = reader.name(section, HYBRID_KEYS[0], "DUBIN");
+            let model = reader.name(section, MOTION_MODEL, "DUBIN");
             if !["DUBIN", "REEDS_SHEPP"].contains(&model.as_str()) {
-                reader.object(&format!("{section}{}", HYBRID_KEYS[0]), "must be DUBIN or REEDS_SHEPP");
+                reader.object(&format!("{section}{MOTION_MODEL}"), "must be DUBIN or REEDS_SHEPP");
             }
             model == "REEDS_SHEPP"
         } else {
-            let file = reader.name(section, LATTICE_KEYS[0], "");
+            let file = reader.name(section, LATTICE_FILE, "");
             // Nav2's default lattice is for a car.
             match if file.is_empty() { Ok((0.5, false)) } else { lattice_drive(file.as_ref()) } {
                 Ok(drive) => (planning.minimum_turning_radius, planning.allow_sideways) = drive,
-                Err(cause) => reader.object(&format!("{section}{}", LATTICE_KEYS[0]), format!("{file}: {cause}")),
+                Err(cause) => reader.object(&format!("{section}{LATTICE_FILE}"), format!("{file}: {cause}")),
             }
-            reader.value(section, LATTICE_KEYS[1], false)
+            reader.value(section, REVERSE_EXPANSION, false)
         };
         Planning { reversing: if reverses { Reversing::Anywhere } else { Reversing::Never }, ..planning }
     }
@@ -70,8 +77,7 @@ impl Smac {
 fn lattice_drive(file: &Path) -> Result<(f64, bool), Box<dyn Error>> {
     let document = yaml::parse(&text::read_under(file, MAX_LATTICE_BYTES)?)?;
     let metadata = document.get("lattice_metadata").ok_or("it has no lattice_metadata")?;
-    let radius =
-        metadata.get("turning_radius").and_then(f64::from_value).filter(|radius| (0.05..=1000.0).contains(radius));
+    let radius = metadata.get("turning_radius").and_then(f64::from_value).filter(|radius| RADII.contains(radius));
     match metadata.get("motion_model").map(Value::to_string).as_deref() {
         Some("ackermann") => Ok((radius.ok_or("its turning_radius must be from 0.05 to 1000")?, false)),
         Some("diff") => Ok((0.0, false)),
