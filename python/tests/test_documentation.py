@@ -6,16 +6,24 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import astar_planner as ap
 
 ROOT = Path(__file__).resolve().parents[2]
+PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```pycon" in page.read_text()]
 
 
-def test_the_examples_run(monkeypatch):
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manuals_examples_run(page, monkeypatch):
     monkeypatch.chdir(ROOT / "examples/depot")
-    for results in (doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False), doctest.testmod(ap)):
-        assert results.attempted > 0
-        assert results.failed == 0
+    results = doctest.testfile(str(page), module_relative=False)
+    assert (results.attempted > 0, results.failed) == (True, 0)
+
+
+def test_the_packages_example_runs():
+    results = doctest.testmod(ap)
+    assert (results.attempted > 0, results.failed) == (True, 0)
 
 
 def test_the_stubs_match_the_module(tmp_path):
