@@ -4,6 +4,7 @@ import importlib
 
 import yaml
 from action_msgs.msg import GoalStatus
+from harness import VOLATILE
 from rcl_interfaces.msg import Parameter
 from rcl_interfaces.srv import SetParameters
 from rclpy.action import ActionClient
@@ -39,6 +40,13 @@ def publish(client, topic, kind, values):
     assert client.next(client.paths, lambda: client.send(topic.lstrip("/"), message)).poses
 
 
+def echo(client, topic):
+    """The topic's name is taken as it is, since `/diagnostics` is in no namespace."""
+    publisher, *_ = client.wait(lambda: client.node.get_publishers_info_by_topic(topic))
+    messages = client.listen(interface(publisher.topic_type, "msg"), topic, VOLATILE)
+    client.wait(lambda: messages)
+
+
 def call_service(client, name, kind, values=""):
     kind = interface(kind, "srv")
     request = filled(kind.Request(), yaml.safe_load(values))
@@ -57,6 +65,7 @@ def send_goal(client, name, kind, values):
 VERBS = {
     "ros2 param set": set_parameter,
     "ros2 topic pub --once": publish,
+    "ros2 topic echo --once": echo,
     "ros2 service call": call_service,
     "ros2 action send_goal": send_goal,
 }
