@@ -50,7 +50,16 @@ impl ReachArgs {
 }
 
 fn to_json(reach: &Reach) -> Value {
-    let passage = |Passage { at, width, margin, passes, obstacle }: &Passage| json!({"x": at.x, "y": at.y, "width": width, "margin": margin, "passes": passes, "obstacle": obstacle});
+    let passage = |it: &Passage| {
+        json!({
+            "x": it.at.x,
+            "y": it.at.y,
+            "width": it.width,
+            "margin": it.margin,
+            "passes": it.passes,
+            "obstacle": it.obstacle,
+        })
+    };
     json!({
         "ok": true,
         "reachable_area": reach.reachable_area,

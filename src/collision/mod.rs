@@ -17,7 +17,7 @@ use walls::Walls;
 
 use crate::costmap::CostView;
 use crate::map::{Cell, GridPoint, GridPose, Vector, turn_between};
-use crate::path::cells_along;
+use crate::path::{cells_along, cells_in_order};
 use crate::settings::{DEEPEST_GRAZE, Planning};
 
 /// Metres within which a contact may be reported that is not quite one.
@@ -165,9 +165,7 @@ impl<'a> Body<'a> {
         if !walls.contains(self.costs, Cell::containing(from)) {
             return cells_along(from, to).any(|cell| walls.contains(self.costs, cell));
         }
-        let mut cells: Vec<_> = cells_along(from, to).collect();
-        cells.sort_by(|a, b| (a.centre() - b.centre()).dot(&(to - from)).total_cmp(&0.0));
-        cells
+        cells_in_order(from, to)
             .into_iter()
             .skip_while(|&cell| walls.contains(self.costs, cell))
             .any(|cell| walls.contains(self.costs, cell))

@@ -41,6 +41,11 @@ impl CostCurve {
         self.graded_reach * self.resolution > self.blocking_radius
     }
 
+    /// By squared distance in cells, up to `reach` and once more for all beyond.
+    pub fn table(&self, reach: i32) -> impl Iterator<Item = u8> {
+        (0..=reach * reach).map(|squared| self.at(f64::from(squared).sqrt())).chain([FREE])
+    }
+
     /// At a distance in cells.
     pub fn at(&self, cells: f64) -> u8 {
         match cells * self.resolution {

@@ -46,9 +46,8 @@ impl InflationTable {
 
     /// For inflating lethal cells alone, up to the limit.
     pub fn of_curve(curve: CostCurve, geometry: &Geometry) -> Self {
-        let (reach, cost) =
-            (curve.reach_on(geometry).min(MAX_REACH), |squared: i32| curve.at(f64::from(squared).sqrt()));
-        let cost_at = (0..=reach * reach).map(cost).chain([FREE; 256]).collect();
+        let reach = curve.reach_on(geometry).min(MAX_REACH);
+        let cost_at = curve.table(reach).chain([FREE; 256]).collect();
         Self { reach, curve, cost_at, covers_unknown: INSCRIBED, around_unknown: false }
     }
 

@@ -90,8 +90,8 @@ impl Layout {
     }
 
     fn inflate(&mut self, index: usize, window: Window) {
-        let (grid, reach) = (self.geometry.window(), (self.curve.reach().ceil() as i32).min(MAX_REACH));
-        let cost_at: Vec<_> = (0..=reach * reach + 1).map(|squared| self.curve.at(f64::from(squared).sqrt())).collect();
+        let (grid, reach) = (self.geometry.window(), self.curve.reach_on(&self.geometry).min(MAX_REACH));
+        let cost_at: Vec<_> = self.curve.table(reach).collect();
         let window = window.grown(reach).intersection(grid);
         let distances = squared_distances_to(|cell| self.zone_at(cell) == Some(index), grid, window, reach);
         for (cell, squared) in window.cells().zip(distances) {

@@ -37,6 +37,10 @@ impl Gear {
         }
     }
 
+    pub fn between(from: GridPose, to: GridPose) -> Self {
+        Self::of(&from.into(), &to.into())
+    }
+
     /// By the parts of a motion along the heading and across it.
     #[inline]
     pub fn rolling(along: f64, across: f64) -> Self {

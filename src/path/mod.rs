@@ -18,7 +18,7 @@ use std::f64::consts::PI;
 pub use measures::{MAX_CLEARANCE, backward_stretches, clearance, grid_length, length};
 pub use one_way::{against_the_flow, is_lawful};
 pub(crate) use raster::cell_under;
-pub use raster::cells_along;
+pub use raster::{cells_along, cells_in_order};
 pub use resample::resample;
 pub use side::keep_to;
 pub use surface::{CostSurface, Fits};

@@ -31,6 +31,14 @@ pub fn cells_along(a: GridPoint, b: GridPoint) -> impl Iterator<Item = Cell> {
     cells_within(a, b, 0.0)
 }
 
+/// The same in the order in which the segment passes their centres.
+pub fn cells_in_order(from: GridPoint, to: GridPoint) -> Vec<Cell> {
+    let mut cells: Vec<_> = cells_along(from, to).collect();
+    let progress = |cell: &Cell| cell.centre().coords.dot(&(to - from));
+    cells.sort_by(|a, b| progress(a).total_cmp(&progress(b)));
+    cells
+}
+
 /// The cells that come within `margin` of a segment. A negative one leaves out cells that it only touches.
 #[inline]
 pub fn cells_within(a: GridPoint, b: GridPoint, margin: f64) -> impl Iterator<Item = Cell> {

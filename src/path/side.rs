@@ -2,7 +2,6 @@
 
 use super::relax::Band;
 use super::{CostSurface, cell_under};
-use crate::collision::Frame;
 use crate::costmap::{CostView, FREE, INSCRIBED};
 use crate::map::{GridPoint, GridPose, Vector, turn_between};
 use crate::settings::{Rule, Side};
@@ -90,7 +89,7 @@ fn survey(costs: CostView, knots: &[GridPose], sign: f64) -> Vec<Place> {
         None
     };
     let place = |knot: &GridPose| {
-        let aside = Frame::from(*knot).left() * sign;
+        let aside = Vector::new(-knot.yaw.sin(), knot.yaw.cos()) * sign;
         let Some(near) = room(knot.position, aside, WIDEST * metre) else { return Place::Open { room: f64::INFINITY } };
         let Some(far) = room(knot.position, -aside, WIDEST * metre - near) else {
             return Place::Open { room: (near - GAPS.1 * metre).max(0.0) };

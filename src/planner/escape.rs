@@ -9,7 +9,7 @@ use crate::collision::Sweep;
 use crate::costmap::distance::squared_distances_to;
 use crate::costmap::{CostView, LETHAL, MAX_REACH, Terrain};
 use crate::map::{Cell, GridPoint, Window};
-use crate::path::cells_along;
+use crate::path::cells_in_order;
 use crate::search::{FREE_STEP, Source};
 
 /// The furthest, in metres, that a small robot's way out may lead. A large one's may be as long as it is wide.
@@ -91,9 +91,7 @@ impl Escape {
 
     /// The polyline from the start to the centre of an exit: straight, if that keeps to the rules.
     pub fn way_to(&self, context: &Context, exit: Cell) -> Vec<GridPoint> {
-        let mut direct: Vec<_> = cells_along(self.start, exit.centre()).collect();
-        let direction = exit.centre() - self.start;
-        direct.sort_by(|a, b| a.centre().coords.dot(&direction).total_cmp(&b.centre().coords.dot(&direction)));
+        let direct = cells_in_order(self.start, exit.centre());
         if direct.windows(2).all(|pair| self.may_step(context, pair[0], pair[1]))
             && context.body.keeps(&Sweep::segment(self.start, exit.centre()), self.margin)
         {

@@ -42,7 +42,7 @@ fn curve_through(
     yaw: Option<f64>,
 ) -> Option<(usize, Vec<GridPose>, usize)> {
     let (geometry, waypoint) = (context.costs.geometry(), after[0].position);
-    let rolls = |pair: &[GridPose]| Gear::of(&pair[0].into(), &pair[1].into()) == Gear::Forward;
+    let rolls = |pair: &[GridPose]| Gear::between(pair[0], pair[1]) == Gear::Forward;
     let yaw_of = |way: Vector| way.y.atan2(way.x);
     let arrival =
         before.windows(2).rfind(|pair| rolls(pair)).map(|pair| yaw_of(pair[1].position - pair[0].position))?;

@@ -15,8 +15,7 @@ pub(super) fn move_over(context: &Context, poses: Vec<GridPose>, first_free: usi
         return poses;
     }
     let has_heading = context.body.has_heading;
-    let rolls =
-        |index: usize| !has_heading || Gear::of(&poses[index - 1].into(), &poses[index].into()) == Gear::Forward;
+    let rolls = |index: usize| !has_heading || Gear::between(poses[index - 1], poses[index]) == Gear::Forward;
     let steps: Vec<_> = (first_free + 1..poses.len()).filter(|&index| rolls(index)).collect();
     let (mut moved, mut done) = (Vec::with_capacity(poses.len() + poses.len() / 4), 0);
     for steps in steps.chunk_by(|a, b| a + 1 == *b) {

@@ -114,7 +114,7 @@ fn fade_in(model: &Model, rest: &[GridPose], robot: GridPose, fade: f64) -> (Vec
 
 /// The cheapest curve to a pose before the path's next stop, and that pose's index.
 fn curve_in(model: &Model, rest: &[GridPose], robot: GridPose) -> Option<(Vec<GridPose>, usize)> {
-    let gear_after = |index: usize| Gear::of(&rest[index].into(), &rest[index + 1].into());
+    let gear_after = |index: usize| Gear::between(rest[index], rest[index + 1]);
     let first = (0..rest.len() - 1).find(|&index| gear_after(index) != Gear::Spin)?;
     let (gear, spacing) = (gear_after(first), model.pose_spacing());
     let astray = (robot.position - rest[0].position).norm();

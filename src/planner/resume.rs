@@ -117,7 +117,7 @@ fn resume(vehicle: &Vehicle, old: &OldPath) -> Option<Kept> {
     let is_crowded = !old.grazes && model.body.contacts(ahead, model.body.padding).next().is_some();
     let first_free = first_free.min(rest.len() - 1);
     let mut leg = vehicle.leg(rest, first_free, old.moved.map(|moved| moved.0));
-    let reverses = intended.windows(2).any(|pair| Gear::of(&pair[0].into(), &pair[1].into()) == Gear::Backward);
+    let reverses = intended.windows(2).any(|pair| Gear::between(pair[0], pair[1]) == Gear::Backward);
     leg.notes.retain(|note| reverses || !matches!(note, Note::Reverses(_)));
     let kept = Kept { leg, intended, advance: progress.travel, is_dearer, is_crowded };
     (!reverses || context.settings.reversing != Reversing::Never).then_some(kept)
@@ -146,7 +146,7 @@ fn miss(vehicle: &Vehicle, leg: &Leg) -> f64 {
 
 /// A leg's cost with its stops and turns, which is the same measure from any start.
 fn effort(vehicle: &Vehicle, leg: &Leg) -> f64 {
-    let gears: Vec<_> = leg.poses.windows(2).map(|pair| Gear::of(&pair[0].into(), &pair[1].into())).collect();
+    let gears: Vec<_> = leg.poses.windows(2).map(|pair| Gear::between(pair[0], pair[1])).collect();
     let stops = gears.windows(2).filter(|pair| pair[0] != pair[1]).count() as f64;
     let turning: f64 = leg.poses.windows(2).map(|pair| turn_between(pair[0].yaw, pair[1].yaw).abs()).sum();
     leg.cost + stops * STOP_COST * vehicle.model.metre + turning * vehicle.model.drive.radius() / 2.0

@@ -21,6 +21,14 @@ const CAUTIONS: [f64; 2] = [1.7, 2.6];
 /// The mended path may be so many metres longer, or this share.
 const LONGEST_DETOUR: (f64, f64) = (3.0, 0.35);
 
+/// Where the controller hits a wall.
+#[derive(Clone, Copy)]
+enum Mishap {
+    AtStart,
+    AtGoal,
+    OnTheWay,
+}
+
 /// Other poses between the same ends, if these need mending and can be mended.
 pub(super) fn mend(vehicle: &Vehicle, poses: &[GridPose]) -> Option<Vec<GridPose>> {
     let mishap = place_of_mishap(&vehicle.model, poses)?;
@@ -40,15 +48,16 @@ pub(super) fn mend(vehicle: &Vehicle, poses: &[GridPose]) -> Option<Vec<GridPose
 fn try_in_turn(
     vehicle: &Vehicle,
     poses: &[GridPose],
-    mut mishap: usize,
+    mut mishap: Mishap,
     searches: &mut Searches,
 ) -> Option<Vec<GridPose>> {
     let (metre, length, mut mishaps) = (vehicle.model.metre, path::grid_length(poses), [0; 3]);
     let longest = length + (LONGEST_DETOUR.0 * metre).max(LONGEST_DETOUR.1 * length);
     loop {
-        mishaps[mishap] += 1;
-        let model = Model { caution: *CAUTIONS.get(mishaps[2].max(1) - 1)?, ..vehicle.model };
-        let runs = [*RUNS.get(mishaps[0])?, *RUNS.get(mishaps[1])?].map(|lookaheads| lookaheads * LOOKAHEAD * metre);
+        mishaps[mishap as usize] += 1;
+        let [at_start, at_goal, on_the_way] = mishaps;
+        let model = Model { caution: *CAUTIONS.get(on_the_way.max(1) - 1)?, ..vehicle.model };
+        let runs = [*RUNS.get(at_start)?, *RUNS.get(at_goal)?].map(|lookaheads| lookaheads * LOOKAHEAD * metre);
         let other = plan(vehicle, model, [poses[0], poses[poses.len() - 1]], runs, searches)?;
         match place_of_mishap(&vehicle.model, &other) {
             None if path::grid_length(&other) <= longest => return Some(other),
@@ -57,11 +66,14 @@ fn try_in_turn(
     }
 }
 
-/// 0 at the start, 1 at the goal and 2 on the way.
-fn place_of_mishap(model: &Model, poses: &[GridPose]) -> Option<usize> {
+fn place_of_mishap(model: &Model, poses: &[GridPose]) -> Option<Mishap> {
     let index = first_mishap(model, poses)?;
-    let lengths = [path::grid_length(&poses[..=index]), path::grid_length(&poses[index..]), NEAR_AN_END * model.metre];
-    (0..3).min_by(|&a, &b| lengths[a].total_cmp(&lengths[b]))
+    let distances = [
+        (path::grid_length(&poses[..=index]), Mishap::AtStart),
+        (path::grid_length(&poses[index..]), Mishap::AtGoal),
+        (NEAR_AN_END * model.metre, Mishap::OnTheWay),
+    ];
+    distances.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, mishap)| mishap)
 }
 
 fn plan(

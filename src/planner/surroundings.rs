@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use crate::map::{Cell, CellSet, GridPoint, Window};
-use crate::path::cells_along;
+use crate::path::cells_in_order;
 use crate::search::StepCosts;
 
 /// How far from the goal, in metres, anything counts as an object rather than as a room.
@@ -49,8 +49,7 @@ impl<'a> Surroundings<'a> {
 
     /// Whether the goal can move to a point without going through a wall. It may go round an object, or out of one.
     pub fn includes(&self, point: GridPoint) -> bool {
-        let mut line: Vec<_> = cells_along(self.goal, point).collect();
-        line.sort_by(|a, b| (a.centre() - b.centre()).dot(&(point - self.goal)).total_cmp(&0.0));
+        let line = cells_in_order(self.goal, point);
         let is_wall = |cell: &Cell| self.context.body.is_on_wall(cell.centre());
         let mut beyond =
             line.iter().skip_while(|&cell| is_wall(cell) || (self.is_pocket && self.cells.contains(*cell)));

@@ -136,7 +136,7 @@ fn to_world(geometry: &Geometry, poses: &[GridPose], request: &Request, settings
     poses
 }
 
-/// The metres of a path that are in unknown ones.
+/// The metres of a path that are in unknown cells.
 fn unknown_length(costs: CostView, poses: &[GridPose]) -> f64 {
     let is_unknown = |point: GridPoint| costs.cost(path::cell_under(point)) == UNKNOWN;
     // A pose may lie on the very corner of a cell that the path does not enter.

@@ -212,7 +212,7 @@ impl Vehicle<'_> {
             let distance = (end - to.position).norm() / model.metre;
             notes.push(Note::Moved { place: to.place, from, to: context.costs.geometry().to_world(end), distance });
         }
-        let backwards = poses.windows(2).filter(|pair| Gear::of(&pair[0].into(), &pair[1].into()) == Gear::Backward);
+        let backwards = poses.windows(2).filter(|pair| Gear::between(pair[0], pair[1]) == Gear::Backward);
         let backwards = backwards.map(path::grid_length).sum::<f64>() / model.metre;
         notes.extend((backwards > 0.0).then_some(Note::Reverses(backwards)));
         let driven = &poses[first_free..];

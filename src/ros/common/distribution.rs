@@ -1,4 +1,4 @@
-//! All that differs between Nav2's interfaces on Humble, Jazzy and Lyrical. `build.rs` says which is in use.
+//! The messages that differ between Nav2's interfaces on Humble, Jazzy and Lyrical. `build.rs` says which is in use.
 
 use anyhow::Result;
 use r2r::nav2_msgs::action::{ComputePathThroughPoses as ThroughPoses, ComputePathToPose as ToPose};

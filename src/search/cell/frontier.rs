@@ -38,7 +38,6 @@ impl Frontier for Oldest {
 }
 
 /// The best of all open cells, by the terms that are switched on: g for Dijkstra, h for greedy search, both for A*.
-
 #[derive(Default)]
 pub struct Best<const G: bool, const H: bool> {
     /// Far quicker than a binary heap, but takes no key below the last that it gave.
