@@ -15,6 +15,8 @@ use r2r::unique_identifier_msgs::msg::UUID;
 use serde_json::json;
 
 const PATIENCE: Duration = Duration::from_secs(30);
+/// Nav2's action server can strand a goal that comes just as the last one ends.
+const PAUSE: Duration = Duration::from_millis(2);
 const SUCCEEDED: i8 = 4;
 /// More than any cache holds.
 const OTHER_WORK_BYTES: usize = 128 << 20;
@@ -68,8 +70,9 @@ fn main() -> Result<()> {
             };
             let goals = read(queries)?.into_iter().flat_map(|query| planner_id.iter().map(move |id| goal(query, id)));
             let answers = time_action(&mut node, &name, goals.collect(), cold)?;
+            let empty = empty_server::Process::start()?;
             for id in &planner_id {
-                println!("{}", summary(&mut node, id, &answers, cold)?);
+                println!("{}", summary(&mut node, &empty.name, id, &answers, cold)?);
             }
         }
     }
@@ -77,12 +80,17 @@ fn main() -> Result<()> {
 }
 
 /// One planner's means, with that of an empty server that sends as many poses.
-fn summary(node: &mut r2r::Node, planner_id: &str, answers: &[Timing], cold: bool) -> Result<serde_json::Value> {
+fn summary(
+    node: &mut r2r::Node,
+    empty_server: &str,
+    planner_id: &str,
+    answers: &[Timing],
+    cold: bool,
+) -> Result<serde_json::Value> {
     let own: Vec<_> = answers.iter().filter(|timing| timing.planner_id == planner_id).collect();
     ensure!(!own.is_empty(), "no goal succeeded with {planner_id}");
-    let server = empty_server::Process::start()?;
     let empty =
-        time_action(node, &server.name, own.iter().map(|timing| empty_server::goal(timing.poses)).collect(), cold)?;
+        time_action(node, empty_server, own.iter().map(|timing| empty_server::goal(timing.poses)).collect(), cold)?;
     let mean = |values: Vec<f64>| values.iter().sum::<f64>() / values.len() as f64;
     Ok(json!({
         "planner_id": planner_id,
@@ -140,6 +148,7 @@ fn time_action(node: &mut r2r::Node, name: &str, goals: Vec<Goal>, cold: bool) -
     settle(node);
     let (mut timings, mut other_work) = (Vec::new(), cold.then(|| vec![0; OTHER_WORK_BYTES]));
     for goal in goals {
+        std::thread::sleep(PAUSE);
         if let Some(other_work) = &mut other_work {
             empty_the_caches(other_work);
         }

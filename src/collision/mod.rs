@@ -59,7 +59,7 @@ impl<'a> Body<'a> {
         } else {
             (Outline::new(vec![GridPoint::origin()], robot.robot_radius * metre), f64::INFINITY)
         };
-        let has_heading = robot.footprint.is_some() || settings.minimum_turning_radius > 0.0;
+        let has_heading = settings.minds_heading(robot);
         let walls = Walls::new(costs, has_heading && !settings.allow_unknown);
         Self {
             costs,

@@ -9,7 +9,9 @@ use crate::path;
 /// Up to so many metres and radians off the path is put down to noise and to the controller. So is twice that, if
 /// no curve leads back.
 const NOISE: (f64, f64) = (0.06, 0.15);
-/// That is taken up over so many times its size, or sooner if a wall is in the way.
+/// Within this share of that, a car is on its path.
+const ON_THE_PATH: f64 = 0.01;
+/// The error is taken up over so many times its size, or sooner if a wall is in the way.
 const FADES: [f64; 3] = [10.0, 3.0, 0.0];
 /// Where a path doubles back, so many metres of error are worth a metre of unexpected progress, up to the second figure.
 const PROGRESS_WEIGHT: (f64, f64) = (0.1, 0.03);
@@ -74,15 +76,19 @@ pub(super) fn rejoin(
             && turn_between(rest[0].yaw, robot.yaw).abs() <= times * NOISE.1
     };
     let fades = |is_allowed: bool| FADES.into_iter().filter(move |_| is_allowed).map(Some);
-    let ways = fades(is_within(1.0)).chain([None]).chain(fades(!is_within(1.0) && is_within(2.0)));
+    // A fade may bend more tightly than a car can, so that takes one only where no curve fits.
+    let fades_first = is_within(if model.drive.least_radius() > 0.0 { ON_THE_PATH } else { 1.0 });
+    let (is_noise, ways) =
+        (is_within(1.0), fades(fades_first).chain([None]).chain(fades(!fades_first && is_within(2.0))));
     ways.filter_map(move |fade| {
         let (lead_in, joined) = match fade {
             Some(fade) => fade_in(model, &rest, robot, fade),
-            None => curve_in(model, &rest, robot)?,
+            None => curve_in(model, &rest, robot, is_noise)?,
         };
         let poses = [lead_in.as_slice(), &rest[joined + 1..]].concat();
         Some(Rejoined {
-            intended: if fade.is_some() { &rest } else { &poses }.clone(),
+            intended: if fade.is_some() || (is_noise && model.drive.least_radius() > 0.0) { &rest } else { &poses }
+                .clone(),
             poses,
             own: rest.len() - joined - 1,
         })
@@ -112,8 +118,8 @@ fn fade_in(model: &Model, rest: &[GridPose], robot: GridPose, fade: f64) -> (Vec
     (lead_in, joined)
 }
 
-/// The cheapest curve to a pose before the path's next stop, and that pose's index.
-fn curve_in(model: &Model, rest: &[GridPose], robot: GridPose) -> Option<(Vec<GridPose>, usize)> {
+/// The cheapest curve to a pose before the path's next stop, and that pose's index. Noise is worth no change of gear.
+fn curve_in(model: &Model, rest: &[GridPose], robot: GridPose, is_noise: bool) -> Option<(Vec<GridPose>, usize)> {
     let gear_after = |index: usize| Gear::between(rest[index], rest[index + 1]);
     let first = (0..rest.len() - 1).find(|&index| gear_after(index) != Gear::Spin)?;
     let (gear, spacing) = (gear_after(first), model.pose_spacing());
@@ -131,7 +137,9 @@ fn curve_in(model: &Model, rest: &[GridPose], robot: GridPose) -> Option<(Vec<Gr
             gear == Gear::Backward,
             f64::INFINITY,
         )?;
-        (track::length(&curve) <= longest).then(|| (price.cost + model.surface.cost_along(&rest[to..=stop]), curve, to))
+        let keeps_gear = curve.windows(2).all(|pair| Gear::of(&pair[0], &pair[1]) == gear);
+        (track::length(&curve) <= longest && (keeps_gear || !is_noise))
+            .then(|| (price.cost + model.surface.cost_along(&rest[to..=stop]), curve, to))
     });
     curves.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, curve, to)| (track::sample(&curve, spacing), to))
 }

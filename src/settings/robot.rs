@@ -54,3 +54,10 @@ impl Robot {
         edges(&self.outline()).map(|edge| nearest(edge).coords.norm()).fold(f64::INFINITY, f64::min)
     }
 }
+
+impl super::Planning {
+    /// Whether a robot's heading matters, so that it is planned for over poses: a polygon or a car.
+    pub(crate) fn minds_heading(&self, robot: &Robot) -> bool {
+        robot.footprint.is_some() || self.minimum_turning_radius > 0.0
+    }
+}

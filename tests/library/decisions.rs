@@ -152,11 +152,16 @@ fn a_goal_waits_longer_for_a_late_pose_than_for_an_unknown_frame() {
 fn a_controller_that_cannot_reverse_is_named_by_its_key_if_paths_may_lead_backwards() {
     let triangle = [(0.3, 0.0), (-0.2, 0.2), (-0.2, -0.2)].map(|(x, y)| Point::new(x, y));
     let polygon = Robot { footprint: Footprint::new(triangle.to_vec()), ..Robot::default() };
-    let check = |section: &str, robot: &Robot, reversing| {
+    let check_drive = |section: &str, robot: &Robot, reversing, minimum_turning_radius| {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, format!("node: {{ros__parameters: {{{section}}}}}")).unwrap();
-        controllers::check(&ParameterFile::read(file.path()).unwrap().for_node("node"), robot, reversing)
+        controllers::check(
+            &ParameterFile::read(file.path()).unwrap().for_node("node"),
+            robot,
+            &Planning { minimum_turning_radius, reversing, ..Planning::default() },
+        )
     };
+    let check = |section, robot, reversing| check_drive(section, robot, reversing, 0.0);
     let pursuit = "FollowPath: {plugin: a::RegulatedPurePursuitController}";
     for (section, key) in [
         (pursuit, Some("FollowPath.allow_reversing")),
@@ -176,5 +181,7 @@ fn a_controller_that_cannot_reverse_is_named_by_its_key_if_paths_may_lead_backwa
         assert!(warning.unwrap_or_default().contains(key.unwrap_or_default()), "{section}");
     }
     assert_eq!(check(pursuit, &polygon, Reversing::Never), None);
-    assert_eq!(check(pursuit, &Robot::default(), Reversing::Anywhere), None);
+    let round = Robot::default();
+    assert_eq!(check_drive(pursuit, &round, Reversing::Anywhere, 0.0), None);
+    assert!(check_drive(pursuit, &round, Reversing::Anywhere, 1.0).is_some());
 }

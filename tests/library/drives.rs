@@ -88,6 +88,19 @@ fn a_car_arrives_at_a_waypoint_so_that_it_can_go_on() {
 }
 
 #[test]
+fn a_car_that_is_a_little_off_its_path_gets_back_within_its_turning_radius() {
+    holds(40, 40, |rng| {
+        let (mut world, goal) = (World::with(open(300), car(Reversing::Anywhere)), (12.0, 11.0, 0.0));
+        let on_path = world.replan((3.0, 3.0, rng.f64() * 2.0 - 0.5), goal).poses[rng.usize(5..100)];
+        let [x, y, yaw] = [0.04, 0.04, 0.1].map(|most| (2.0 * rng.f64() - 1.0) * most);
+        let start = on_path.compose(Pose::new(x, y, yaw));
+        let plan = world.replan(start, goal);
+        Inspector::new(&world).assert_promise(&Request::new(start, goal), &plan);
+        u32::from(changes_of_gear(&plan) == 0)
+    });
+}
+
+#[test]
 fn any_robot_passes_a_waypoint_at_its_heading() {
     for settings in [Settings::default(), polygon(RECT)] {
         let request = Request { via: vec![(5.0, 5.0, 0.6).into()], ..Request::new((1.0, 5.0), (9.0, 5.0)) };

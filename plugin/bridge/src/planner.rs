@@ -55,8 +55,8 @@ impl Planner {
     }
 
     pub fn controller_warning(&self, robot_namespace: &str, footprint: &[ffi::Point], padding: f64) -> String {
-        let (robot, reversing) = (robot_with(footprint, padding).ok(), lock(&self.settings).planning.reversing);
-        robot.and_then(|robot| reversing_warning(robot_namespace, &robot, [reversing])).unwrap_or_default()
+        let (robot, settings) = (robot_with(footprint, padding).ok(), lock(&self.settings));
+        robot.and_then(|robot| reversing_warning(robot_namespace, &robot, [&settings.planning])).unwrap_or_default()
     }
 
     pub fn plan(&self, costmap: &ffi::Costmap, request: &ffi::Request, cancellation: &Cancellation) -> Answer {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::ros::arguments;
-use crate::settings::{Reversing, Robot, Value};
+use crate::settings::{Planning, Reversing, Robot, Value};
 
 const CONTROLLER_NODE: &str = "controller_server";
 
@@ -16,21 +16,21 @@ const STOCK: [(&str, &str, bool); 4] = [
 ];
 
 /// The warning for the parameter files that this process was started with, in a robot's namespace.
-pub fn reversing_warning(
+pub fn reversing_warning<'a>(
     namespace: &str,
     robot: &Robot,
-    reversing: impl IntoIterator<Item = Reversing>,
+    planners: impl IntoIterator<Item = &'a Planning>,
 ) -> Option<String> {
     let controllers = arguments::peer_parameters(namespace, CONTROLLER_NODE).ok()?;
-    reversing.into_iter().find_map(|reversing| check(&controllers, robot, reversing))
+    planners.into_iter().find_map(|planning| check(&controllers, robot, planning))
 }
 
 /// A warning if paths may lead backwards, and the controller server's parameters show that it cannot follow them.
-pub fn check(parameters: &BTreeMap<String, Value>, robot: &Robot, reversing: Reversing) -> Option<String> {
+pub fn check(parameters: &BTreeMap<String, Value>, robot: &Robot, planning: &Planning) -> Option<String> {
     let default_ids = ["FollowPath".into()];
     let ids = parameters.get("controller_plugins").map_or(&default_ids[..], Value::items);
     let keys: Vec<_> = ids.iter().filter_map(|id| forbidding_key(parameters, &id.to_string())).collect();
-    (robot.footprint.is_some() && reversing != Reversing::Never && !keys.is_empty()).then(|| {
+    (planning.minds_heading(robot) && planning.reversing != Reversing::Never && !keys.is_empty()).then(|| {
         format!(
             "Paths may lead backwards, but the controller cannot reverse. \
             Change {} in {CONTROLLER_NODE}, or give the planner `reversing: never`",

@@ -64,8 +64,8 @@ fn set_up(node: &mut Node) -> Result<()> {
             }
         };
 
-    let reversing = config.planners.iter().map(|(_, planning)| planning.reversing);
-    if let Some(warning) = controllers::reversing_warning(&node.ros.namespace()?, &config.robot, reversing) {
+    let planners = config.planners.iter().map(|(_, planning)| planning);
+    if let Some(warning) = controllers::reversing_warning(&node.ros.namespace()?, &config.robot, planners) {
         log::warn!("{warning}");
     }
     let tf = Tf::listen(node)?;
