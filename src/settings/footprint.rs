@@ -36,15 +36,16 @@ impl Footprint {
     }
 }
 
-/// From a list of pairs, or from its text.
+/// From a list of pairs, from a flat list, which is all that a ROS array can hold, or from the text of either.
 pub(super) fn corners_in(value: &Value) -> Option<Vec<Point>> {
-    let corner = |corner: &Value| match corner.items() {
+    let corner = |pair: &[Value]| match pair {
         [x, y] => Some(Point::new(f64::from_value(x)?, f64::from_value(y)?)),
         _ => None,
     };
     let list =
         yaml::parse(&value.to_string()).ok().filter(|list| matches!(list, Value::List(_)) || *list == "".into())?;
-    list.items().iter().map(corner).collect()
+    let pairs: Option<_> = list.items().iter().map(|pair| corner(pair.items())).collect();
+    pairs.or_else(|| list.items().chunks(2).map(corner).collect())
 }
 
 pub(super) fn crosses_itself(polygon: &[GridPoint]) -> bool {
@@ -76,7 +77,7 @@ pub(super) fn largest_circle(polygon: &[GridPoint], pull: f64) -> (GridPoint, f6
 impl Field for Option<Footprint> {
     fn expected() -> String {
         format!(
-            "empty, or 3 to {MAX_CORNERS} corners within {MAX_EXTENT} m written as [[x, y], [x, y], ...], whose sides do not cross"
+            "empty, or 3 to {MAX_CORNERS} corners within {MAX_EXTENT} m written as [[x, y], [x, y], ...] or [x, y, x, y, ...], whose sides do not cross"
         )
     }
 

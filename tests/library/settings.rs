@@ -25,6 +25,7 @@ fn a_bad_value_is_refused_with_the_reason_and_changes_nothing() {
         ("smooth", "perhaps".into(), "true or false"),
         ("footprint", "[[0, 0], [1, 1]]".into(), "3 to 256 corners"),
         ("footprint", "[[0, 0], [1, 1], [.nan, 0]]".into(), "3 to 256 corners"),
+        ("footprint", "[0, 0, 1, 0, 0, 1, 1]".into(), "3 to 256 corners"),
         ("radius", Value::Integer(1), "no setting `radius`"),
     ] {
         let error = settings.set(name, &value).unwrap_err().to_string();

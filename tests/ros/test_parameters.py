@@ -6,12 +6,14 @@ import pytest
 import yaml
 from grids import centre, floor, message, wall
 from harness import CONFIG, PATIENCE, VOLATILE
-from rcl_interfaces.msg import ParameterEvent
+from rcl_interfaces.msg import Parameter as ParameterMessage
+from rcl_interfaces.msg import ParameterEvent, ParameterType, ParameterValue
 from rcl_interfaces.srv import (
     DescribeParameters,
     GetParameters,
     GetParameterTypes,
     ListParameters,
+    SetParameters,
     SetParametersAtomically,
 )
 from rclpy.parameter import Parameter, parameter_value_to_python
@@ -52,6 +54,25 @@ def test_a_change_is_announced_and_replanned_with(client, start):
     assert (change.name, change.value.double_value) == ("robot_radius", 0.1)
 
 
+def test_a_footprint_is_taken_in_every_form_that_ros2_param_set_sends(client, start):
+    triangle = "[[1.0, 0.0], [-1.0, 1.0], [-1.0, -1.0]]"
+    flat = [1, 0, -1, 1, -1, -1]
+    start()
+    for kind, value, stored in [
+        ("STRING", "[[1, 0], [-1, 1], [-1, -1]]", triangle),
+        ("BOOL_ARRAY", [], "[]"),
+        ("INTEGER_ARRAY", flat, triangle),
+        ("BYTE_ARRAY", [], "[]"),
+        ("DOUBLE_ARRAY", [float(number) for number in flat], triangle),
+        ("STRING", "[]", "[]"),
+        ("STRING", "[1.0, 0, -1, 1, -1, -1]", triangle),
+    ]:
+        sent = ParameterValue(type=getattr(ParameterType, f"PARAMETER_{kind}"), **{f"{kind.lower()}_value": value})
+        change = ParameterMessage(name="footprint", value=sent)
+        [result] = client.call(SetParameters, "set_parameters", parameters=[change]).results
+        assert (result.reason, values(client)["footprint"]) == ("", stored)
+
+
 def test_a_bad_value_is_refused_with_the_reason_and_the_old_one_stays(client, start):
     start()
     client.set_map(message(floor(1000)))
@@ -59,7 +80,8 @@ def test_a_bad_value_is_refused_with_the_reason_and_the_old_one_stays(client, st
     for name, value, reason in [
         ("robot_radius", -1.0, "from 0"),
         ("robot_radius", math.nan, "NaN"),
-        ("robot_radius", [1.0], "type"),
+        ("robot_radius", [1.0], "a number"),
+        ("robot_radius", None, "type"),
         ("inflation_radius", 99.0, "limit"),
         ("connectivity", 6, "4 or 8"),
         ("footprint", "[[0, 0]]", "corners"),

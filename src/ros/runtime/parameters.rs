@@ -20,6 +20,10 @@ const BOOL: u8 = 1;
 const INTEGER: u8 = 2;
 const DOUBLE: u8 = 3;
 const STRING: u8 = 4;
+const BYTE_ARRAY: u8 = 5;
+const BOOL_ARRAY: u8 = 6;
+const INTEGER_ARRAY: u8 = 7;
+const DOUBLE_ARRAY: u8 = 8;
 const STRING_ARRAY: u8 = 9;
 
 /// A node's parameters, apart from `use_sim_time`.
@@ -239,6 +243,11 @@ fn from_message(message: &msg::ParameterValue) -> Option<Value> {
         INTEGER => Value::Integer(message.integer_value),
         DOUBLE => Value::Double(message.double_value),
         STRING => Value::Text(message.string_value.clone()),
+        // A client sends an empty list as whichever kind of array it tries first.
+        BYTE_ARRAY => Value::List(message.byte_array_value.iter().map(|&item| Value::Integer(item.into())).collect()),
+        BOOL_ARRAY => Value::List(message.bool_array_value.iter().copied().map(Value::Bool).collect()),
+        INTEGER_ARRAY => Value::List(message.integer_array_value.iter().copied().map(Value::Integer).collect()),
+        DOUBLE_ARRAY => Value::List(message.double_array_value.iter().copied().map(Value::Double).collect()),
         STRING_ARRAY => Value::List(message.string_array_value.iter().map(|item| item.as_str().into()).collect()),
         _ => return None,
     })
