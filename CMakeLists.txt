@@ -38,6 +38,7 @@ else()
   install(PROGRAMS "${cargo_target}/release/planner_node" "${cargo_target}/release/planner_server"
     "${cargo_target}/release/ros_bench"
     DESTINATION lib/${PROJECT_NAME})
+  install(PROGRAMS scripts/open_rviz.py DESTINATION lib/${PROJECT_NAME} RENAME open_rviz)
 endif()
 
 set(bridge_library "${cargo_target}/release/libastar_bridge.a")

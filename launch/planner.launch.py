@@ -46,10 +46,9 @@ def nodes(context: LaunchContext) -> list[Node]:
             on_exit=Shutdown(),
         ),
         Node(
-            package="rviz2",
-            executable="rviz2",
+            package="astar_planner",
+            executable="open_rviz",
             namespace=arguments["namespace"],
-            arguments=["-d", str(CONFIG / "planner.rviz")],
             parameters=[time],
             remappings=TF_IN_NAMESPACE,
             condition=IfCondition(LaunchConfiguration("rviz")),

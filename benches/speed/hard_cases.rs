@@ -77,7 +77,7 @@ fn plans(name: &str, case: &Case) {
 
     let markers = |&ends| {
         let attempt = planner.plan(costs, &Case::request(ends));
-        time(|| Scene::default().markers(Some(costs.geometry()), Some(&attempt), 1.0))
+        time(|| Scene::default().markers(Some(costs), Some(&attempt), 1.0))
     };
     row(
         "Building the markers, after the path has gone out",

@@ -6,12 +6,12 @@ use crate::map::{Cell, CellSet, Run, Window};
 
 /// Covers each set with disjoint rectangles, at most `limit` for all sets together.
 ///
-/// The cover is exact if that fits. Otherwise it is of the smallest square blocks that fit, where
-/// one cell fills its block, so that a thin ring of cells stays visible.
-pub fn cover<const N: usize>(sets: [&CellSet; N], limit: usize) -> [Vec<Window>; N] {
+/// The cover is of the smallest square blocks that fit, but none with a shorter side than is given with the set: 1 asks
+/// for an exact cover. One cell fills its block, so that a thin ring of cells stays visible.
+pub fn cover<const N: usize>(sets: [(&CellSet, i32); N], limit: usize) -> [Vec<Window>; N] {
     let mut block = 1;
     loop {
-        let covers = sets.map(|set| merge(set, block, limit));
+        let covers = sets.map(|(set, least)| merge(set, block.max(least), limit));
         if covers.iter().map(Vec::len).sum::<usize>() <= limit.max(N) {
             return covers;
         }

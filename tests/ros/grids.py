@@ -46,7 +46,7 @@ def cells_of(grid):
 def save(cells, path):
     """Write a map_server file, and return its path."""
     height, width = cells.shape
-    pixels = np.where(cells[::-1] == 100, 0, 254).astype(np.uint8)
+    pixels = np.select([cells[::-1] == 100, cells[::-1] == -1], [0, 205], 254).astype(np.uint8)
     path.with_suffix(".pgm").write_bytes(f"P5 {width} {height} 255\n".encode() + pixels.tobytes())
     keys = {"image": path.with_suffix(".pgm").name, "resolution": RESOLUTION, "origin": [0, 0, 0], "negate": 0}
     path.write_text(yaml.safe_dump(keys | {"occupied_thresh": 0.65, "free_thresh": 0.196}))

@@ -1,12 +1,17 @@
 """The markers and the layout, against what RViz demands."""
 
+import os
+import shutil
+
 import grids
 import numpy as np
 import pytest
 import yaml
 from grids import centre, floor, message, wall
-from harness import CONFIG, VOLATILE, yaw_of
+from harness import CONFIG, LATCHED, VOLATILE, Planner, yaw_of
+from nav_msgs.msg import OccupancyGrid
 from rclpy.serialization import serialize_message
+from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 TYPES = {
@@ -85,12 +90,158 @@ def test_every_kind_of_outcome_gives_valid_markers(client, start):
     assert drawn == {"open", "closed", "start", "goal", "status"}
 
 
-def test_a_start_shows_before_there_is_a_goal(client, start):
+@pytest.fixture
+def fake_rviz(tmp_path, monkeypatch):
+    """Put a program in RViz's place that keeps the layout that it is given, and return where."""
+    (tmp_path / "rviz2").write_text(f'#!/bin/sh\ncp "$2" {tmp_path}/part && mv {tmp_path}/part {tmp_path}/layout\n')
+    (tmp_path / "rviz2").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    return tmp_path / "layout"
+
+
+def read_layout(client, file):
+    client.wait(file.exists)
+    return yaml.safe_load(file.read_text())["Visualization Manager"]
+
+
+def anchor(transforms):
+    link = transforms[-1].transforms[0]
+    return link.child_frame_id, pytest.approx((link.transform.translation.x, link.transform.translation.y), abs=1e-4)
+
+
+def hall_in_a_canvas():
+    """Known from 10 to 70 m in x, and from 50 to 90 m in y."""
+    cells = np.full((2000, 2000), -1, np.int8)
+    cells[1000:1800, 200:1400] = 0
+    return cells
+
+
+@pytest.mark.parametrize("source", ["file", "topic", "launch"])
+def test_rviz_opens_with_the_known_map_in_view(client, start, fake_rviz, tmp_path, source):
+    transforms, frame = client.listen(TFMessage, "tf_static"), "site" if source == "topic" else "map"
+    file = grids.save(hall_in_a_canvas(), tmp_path / "hall.yaml")
+    if source == "launch":
+        if not shutil.which("ros2"):
+            pytest.skip("ros2 launch is not installed")
+        arguments = [f"map:={file}", f"namespace:={client.namespace}", "rviz:=true"]
+        start(command=["ros2", "launch", "astar_planner", "planner.launch.py", *arguments])
+    else:
+        client.publisher(OccupancyGrid, "map", LATCHED)
+        start(command=Planner.command(client.namespace, [], {}, "open_rviz"), wait=False)
+        start(**({"map_file": file} if source == "file" else {}))
+    if source == "topic":
+        grid = message(hall_in_a_canvas())
+        grid.header.frame_id = frame
+        client.set_map(grid)
+
+    layout = read_layout(client, fake_rviz)
+    view = layout["Views"]["Current"]
+    assert (view["Target Frame"], (40, 70)) == anchor(client.wait(lambda: transforms))
+    assert layout["Global Options"]["Fixed Frame"] == frame
+    assert 700 < 60 * view["Scale"] < 850
+    assert max(display.get("Line Width", 0) for display in layout["Displays"]) * view["Scale"] >= 1.99
+
+
+def test_without_a_map_rviz_opens_all_the_same_and_says_how_to_zoom(client, start, fake_rviz):
+    opener = start(command=Planner.command(client.namespace, [], {}, "open_rviz"), wait=False)
+    assert read_layout(client, fake_rviz) == read_layout(client, CONFIG / "planner.rviz")
+    assert opener.lines("Zoom with the mouse wheel")
+
+
+def test_the_camera_follows_a_new_map_but_not_each_small_change(client, start):
     start()
+    transforms = client.listen(TFMessage, "tf_static")
+    for cells, middle in [(200, 5), (204, 5), (400, 10)]:
+        client.set_map(message(floor(cells)))
+        client.idle(0.3)
+        assert anchor(transforms) == ("map_anchor", (middle, middle))
+
+
+def test_the_screen_and_the_log_say_what_to_do_until_the_first_plan(client, start):
+    def asks(words):
+        assert client.wait_for_status(words).startswith(words)
+        assert len(planner.lines(f"]: {words}")) == 1
+
+    client.publisher(OccupancyGrid, "map", LATCHED)
+    planner = start()
+    asks("Start a map server")
     client.set_map(message(floor()))
+    asks("Click 2D Pose Estimate")
     client.set_start(1, 2)
-    client.wait_for_status("waiting for a goal")
+    asks("Click 2D Goal Pose")
     assert client.shown("start").pose.position.y == 2
+    client.plan((4, 4))
+    client.idle(0.5)
+    asks("Path of")
+
+
+def test_a_localised_robot_needs_only_a_goal(client, start):
+    start()
+    client.set_transform("map", "base_link", 1, 1)
+    client.set_map(message(floor()))
+    client.wait_for_status("Click 2D Goal Pose")
+
+
+def test_a_goal_without_a_start_says_what_to_click_beside_it_and_then_what_tf_lacks(client, start):
+    planner = start()
+    client.set_map(message(floor(1000)))
+    client.plan((40, 10))
+    status = client.wait_for_status("TF has no transform from 'base_link'")
+    assert status.startswith("Click 2D Pose Estimate")
+    assert "]: Click 2D Pose Estimate" in planner.lines("TF has no transform")[0]
+    assert gap_to_label(client, 40, 10) < 4
+
+
+def gap_to_label(client, x, y):
+    plate = client.shown("status", 4)
+    offset = np.abs([x - plate.pose.position.x, y - plate.pose.position.y]) - triangles(plate).max(axis=(0, 1))
+    assert offset.max() > 0, "the label hides the place"
+    return np.linalg.norm(offset.clip(0))
+
+
+def test_a_failure_is_labelled_at_the_tight_place(client, start):
+    start()
+    client.set_map(message(wall(door=8)))
+    client.set_start(*centre(10, 10))
+    client.plan(centre(90, 10))
+    assert client.wait_for_status("narrows").startswith("Move the start or goal")
+    assert gap_to_label(client, *centre(50, 50)) < 0.8
+
+
+def test_a_bad_start_is_named_before_and_after_the_goal(client, start):
+    start()
+    cells = floor()
+    cells[30:70, 30:70] = 100
+    client.set_map(message(cells))
+    for place, advice, cause in [
+        ((-1, 1), "Click 2D Pose Estimate", "outside the map"),
+        (centre(28, 50), "Click 2D Goal Pose", "touches an obstacle"),
+        (centre(50, 50), "Click 2D Pose Estimate", "is on an obstacle"),
+    ]:
+        client.set_start(*place)
+        assert client.wait_for_status(cause).startswith(advice)
+    client.plan((0.5, 0.5))
+    assert "is on an obstacle" in client.wait_for_status("Put the start on free floor")
+    assert client.shown("status", 1).pose.position.x == centre(50, 50)[0]
+
+
+@pytest.mark.parametrize(
+    ("robot", "low", "high"),
+    [
+        ({"robot_radius": 0.3}, (-0.3, -0.3), (0.3, 0.3)),
+        ({"footprint": "'[[0.9, 0.3], [-0.2, 0.3], [-0.2, -0.3], [0.9, -0.3]]'"}, (-0.2, -0.3), (0.9, 0.3)),
+    ],
+)
+def test_start_and_goal_have_the_robots_outline_on_a_large_map(client, start, robot, low, high):
+    start(**robot)
+    client.set_map(message(floor(2000)))
+    client.set_start(10, 10)
+    client.plan((90, 80, 1.0))
+    client.wait_for_status("Path of")
+    for namespace in ["start", "goal"]:
+        corners = triangles(client.shown(namespace)).reshape(-1, 2)
+        assert [*corners.min(axis=0), *corners.max(axis=0)] == pytest.approx([*low, *high], abs=0.06)
+    assert yaw_of(client.shown("goal").pose.orientation) == pytest.approx(1.0)
 
 
 def test_cells_lie_on_a_rotated_map_and_off_its_walls(client, start):

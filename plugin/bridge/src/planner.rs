@@ -8,9 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use astar_planner::internals::decisions::controllers::reversing_warning;
 use astar_planner::internals::{Nav2Code, Scene, lock};
-use astar_planner::{
-    Attempt, Failure, Geometry, PlanOptions, Pose, Request, RouteMemory, Settings, SettingsError, Stop,
-};
+use astar_planner::{Attempt, Failure, PlanOptions, Pose, Request, RouteMemory, Settings, SettingsError, Stop};
 
 use crate::costs::Nav2Costs;
 use crate::ffi::{self, Answer, Assignment, Cancellation, Outcome};
@@ -31,7 +29,6 @@ pub struct Planner {
 struct State {
     planner: astar_planner::Planner,
     memory: RouteMemory,
-    geometry: Option<Geometry>,
     /// The last one, if it is to be explained or drawn.
     attempt: Option<Attempt<Nav2Costs<'static>>>,
     scene: Scene,
@@ -89,7 +86,10 @@ impl Planner {
     pub fn take_markers(&self) -> Vec<ffi::Marker> {
         let Some(mut state) = self.state.try_lock().ok().filter(|state| state.is_undrawn) else { return Vec::new() };
         state.is_undrawn = false;
-        let markers = state.guarded(|state| state.scene.markers(state.geometry.as_ref(), state.attempt.as_ref(), 1.0));
+        let markers = state.guarded(|state| {
+            let attempt = state.attempt.as_ref();
+            state.scene.markers(attempt.map(Attempt::costs), attempt, 1.0)
+        });
         markers.into_iter().flatten().map(Into::into).collect()
     }
 }
@@ -103,8 +103,7 @@ impl State {
         cancellation: &Cancellation,
     ) -> Result<Answer> {
         self.attempt = None;
-        let (geometry, robot) =
-            (*self.geometry.insert(costmap.geometry()?), robot_with(costmap.footprint, costmap.footprint_padding)?);
+        let (geometry, robot) = (costmap.geometry()?, robot_with(costmap.footprint, costmap.footprint_padding)?);
         let bytes = costmap.safe_costs(geometry, &robot)?;
         let is_under_inflated = matches!(bytes, Cow::Owned(_));
         let mut request = Request::new(Pose::from(start), Pose::from(goal));

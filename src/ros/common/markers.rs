@@ -6,7 +6,7 @@ use r2r::std_msgs::msg::{ColorRGBA, Header};
 use r2r::visualization_msgs::msg as visualization;
 
 use super::convert::pose_message;
-use crate::costmap::Costmap;
+use crate::costmap::Costs;
 use crate::markers::{Figure, Marker};
 use crate::ros::decisions::{Maps, Report};
 use crate::ros::runtime::{LATCHED, Node, Publisher, Signals};
@@ -29,7 +29,7 @@ impl MarkerTopic {
         if has_news || subscribers > self.served {
             // With nobody watching, the message only keeps the latched one from being out of date.
             let attempt = maps.attempt().filter(|_| subscribers > 0);
-            let markers = report.markers(maps.costmap().map(Costmap::geometry), attempt);
+            let markers = report.markers(maps.costmap().map(Costs::view), attempt);
             let markers = markers.into_iter().map(|marker| message(header.clone(), marker)).collect();
             self.publisher.publish(&visualization::MarkerArray { markers });
         }

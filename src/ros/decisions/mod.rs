@@ -4,6 +4,7 @@ pub mod answer;
 pub mod controllers;
 pub mod maps;
 pub mod mission;
+pub mod prompt;
 pub mod report;
 
 pub use answer::{Answer, Planned, Refusal};

@@ -4,7 +4,8 @@ use std::mem::{self, Discriminant};
 use std::time::{Duration, Instant};
 
 use super::answer::{Answer, Planned};
-use crate::map::{Geometry, Pose};
+use crate::costmap::CostView;
+use crate::map::Pose;
 use crate::markers::{Marker, Scene};
 use crate::planner::Note;
 
@@ -50,9 +51,13 @@ impl Report {
         let (milliseconds, result) = (planning_time.as_secs_f64() * 1e3, answer.result());
         let (message, error) = match &result {
             Ok(plan) => (format!("Path of {:.2} m found in {milliseconds:.2} ms", plan.length()), None),
-            Err(refusal) => (format!("Cannot plan: {}", refusal.message), Some(refusal.name)),
+            Err(refusal) => {
+                let remedy = refusal.remedy.map(|remedy| format!("{remedy}.\n")).unwrap_or_default();
+                (format!("{remedy}Cannot plan: {}", refusal.message), Some(refusal.name))
+            }
         };
         let status = result.as_ref().map_or_else(|_| message.clone(), |plan| plan.with_notes(message.clone()));
+        let message = message.replace('\n', " ");
 
         let outcome = Some((error, result.iter().flat_map(|plan| &plan.notes).map(mem::discriminant).collect()));
         let level = match (outcome == self.logged.outcome, error) {
@@ -61,7 +66,7 @@ impl Report {
             (false, Some(_)) => log::Level::Warn,
         };
         self.logged.outcome = outcome;
-        for line in status.lines() {
+        for line in if result.is_ok() { &status } else { &message }.lines() {
             log::log!(level, "{line}");
         }
         self.outcome = Some(Outcome { error, message, planning_time });
@@ -74,11 +79,13 @@ impl Report {
         self.show(Scene { status: status.into(), ..self.scene.clone() });
     }
 
-    /// Shows a start that has no goal yet.
-    pub fn await_goal(&mut self, start: Option<Pose>) {
-        self.clear();
-        self.scene.start = start;
-        self.announce("The start is set; waiting for a goal");
+    /// Says what to do next, beside a start that has no goal yet. The same prompt again changes nothing.
+    pub fn prompt(&mut self, start: Option<Pose>, status: String) {
+        if (start, &status) != (self.scene.start, &self.scene.status) {
+            log::info!("{}", status.replace('\n', " "));
+            self.outcome = None;
+            self.show(Scene { start, status, ..Scene::default() });
+        }
     }
 
     /// Forgets the last answer, and deletes its markers.
@@ -112,9 +119,9 @@ impl Report {
         changed || was_replaying
     }
 
-    pub fn markers(&self, geometry: Option<&Geometry>, attempt: Option<&Planned>) -> Vec<Marker> {
+    pub fn markers(&self, costs: Option<CostView>, attempt: Option<&Planned>) -> Vec<Marker> {
         let progress = self.replay_began.map_or(1.0, |began| began.elapsed().div_duration_f64(self.replay_duration));
-        self.scene.markers(geometry, attempt, progress.min(1.0))
+        self.scene.markers(costs, attempt, progress.min(1.0))
     }
 
     fn show(&mut self, scene: Scene) {

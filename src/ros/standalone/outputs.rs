@@ -1,12 +1,13 @@
 //! The topics that only the standalone node has.
 
 use anyhow::Result;
-use r2r::geometry_msgs::msg::TransformStamped;
+use r2r::geometry_msgs::msg::{Point32, Polygon, PolygonStamped, TransformStamped, Vector3};
 use r2r::nav_msgs::msg as nav;
 use r2r::tf2_msgs::msg::TFMessage;
 
 use crate::costmap::{Costmap, Costs};
 use crate::map::{Geometry, OccupancyGrid, Pose};
+use crate::markers::Overview;
 use crate::ros::common::convert;
 use crate::ros::runtime::{Clock, LATCHED, Node, Publisher};
 
@@ -15,6 +16,8 @@ pub struct Outputs {
     path: Publisher<nav::Path>,
     costmap: Publisher<nav::OccupancyGrid>,
     tf_static: Publisher<TFMessage>,
+    overview: Publisher<PolygonStamped>,
+    last_overview: Option<(String, Overview)>,
 }
 
 impl Outputs {
@@ -24,15 +27,28 @@ impl Outputs {
             path: node.publisher("plan", LATCHED)?,
             costmap: node.publisher("~/costmap", LATCHED)?,
             tf_static: node.publisher("/tf_static", LATCHED)?,
+            overview: node.publisher("~/overview", LATCHED)?,
+            last_overview: None,
         })
     }
 
-    /// Makes `frame` known to TF. RViz warns of a fixed frame that is in no transform.
-    pub fn anchor(&self, frame: &str) {
+    /// Tells a viewer what to open on, and puts a frame in the middle of that for its camera to follow.
+    ///
+    /// Small changes are left out, or the camera would twitch with every map from SLAM.
+    pub fn publish_overview(&mut self, frame: &str, overview: Overview) {
+        if self.last_overview.as_ref().is_some_and(|last| last.0 == frame && last.1.is_like(overview)) {
+            return;
+        }
+        self.last_overview = Some((frame.into(), overview));
+
         let (header, child_frame_id) = (self.clock.header(frame), format!("{frame}_anchor"));
-        let mut link = TransformStamped { header, child_frame_id, ..Default::default() };
+        let mut link = TransformStamped { header: header.clone(), child_frame_id, ..Default::default() };
+        link.transform.translation = Vector3 { x: overview.centre.x, y: overview.centre.y, z: 0.0 };
         link.transform.rotation.w = 1.0;
         self.tf_static.publish(&TFMessage { transforms: vec![link] });
+
+        let points = overview.corners().map(|corner| Point32 { x: corner.x as f32, y: corner.y as f32, z: 0.0 });
+        self.overview.publish(&PolygonStamped { header, polygon: Polygon { points: points.into() } });
     }
 
     /// Publishes a path, or an empty one so that no old path looks current.
@@ -44,8 +60,9 @@ impl Outputs {
         self.costmap.publish(&convert::costmap_message(self.clock.header(frame), costmap.view()));
     }
 
-    /// Takes back the path and the costmap.
-    pub fn withdraw(&self, frame: &str) {
+    /// Takes back the path, the overview and the costmap.
+    pub fn withdraw(&mut self, frame: &str) {
+        self.publish_overview(frame, Overview::default());
         self.publish_path(frame, &[]);
         // RViz refuses an empty grid, and would go on showing the old one.
         if let Ok(speck) = Geometry::new(1, 1, 0.01, Pose::default()) {

@@ -3,7 +3,7 @@
 use std::mem;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use r2r::ServiceRequest;
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::std_srvs::srv::Trigger;
@@ -11,15 +11,21 @@ use r2r::std_srvs::srv::Trigger;
 use super::diagnostics::Diagnostics;
 use super::options::Options;
 use super::outputs::Outputs;
+use crate::costmap::Costs;
 use crate::map::{OccupancyGrid, Pose};
+use crate::markers::Overview;
 use crate::planner::{PlanOptions, Planner, Request, RouteMemory};
 use crate::ros::common::{Job, MarkerTopic, pose_refusal, tf_refusal};
-use crate::ros::decisions::{Answer, Demo, FramedGrid, MapChange, Maps, Mission, Pinned, Planned, Refusal, Report};
+use crate::ros::decisions::{
+    Answer, Demo, FramedGrid, MapChange, Maps, Mission, Pinned, Planned, Refusal, Report, prompt,
+};
 use crate::ros::runtime::node::respond;
 use crate::ros::runtime::{Clock, IDLE_PERIOD, Node, Signals, Stale, Tf, Worker, frame_name, worker};
 
 /// How long a pose waits for the transforms of its stamp, as in Nav2.
 const TRANSFORM_PATIENCE: Duration = Duration::from_millis(300);
+/// How long a map may take to come before the user is asked for one.
+const MAP_PATIENCE: Duration = Duration::from_secs(3);
 
 pub enum Event {
     Options(Box<Options>),
@@ -64,6 +70,8 @@ pub struct Session {
     report: Report,
     diagnostics: Diagnostics,
     jobs: Vec<Job>,
+    /// Since when the status says what to do next, for want of a request to report on.
+    prompting_since: Option<Instant>,
     /// As they came. Only the newest is transformed, since each may wait for TF.
     new_estimate: Option<PoseStamped>,
     new_goal: Option<PoseStamped>,
@@ -105,6 +113,7 @@ impl Worker for Session {
         }
         // After new requests, but before new maps, of which there may be no end.
         if !self.mission.is_due(Instant::now()) && self.jobs.is_empty() {
+            self.prompt();
             let header = self.clock.header(self.maps.costmap_frame().unwrap_or(&self.options.global_frame));
             self.markers.follow_up(&mut self.report, &self.maps, &header, signals);
         }
@@ -127,7 +136,9 @@ impl Worker for Session {
             self.serve(job, signals);
         }
         if let Some(costmap) = self.maps.costmap().filter(|_| costs_changed) {
-            self.outputs.publish_costmap(self.frame(), costmap);
+            let frame = self.frame().to_owned();
+            self.outputs.publish_costmap(&frame, costmap);
+            self.outputs.publish_overview(&frame, Overview::of(costmap.view()));
         }
         self.diagnostics.tick(&self.maps, self.report.outcome.as_ref());
         if is_busy { Duration::ZERO } else { IDLE_PERIOD }
@@ -150,6 +161,7 @@ impl Session {
             report: Report::default(),
             diagnostics: Diagnostics::new(node)?,
             jobs: Vec::new(),
+            prompting_since: Some(Instant::now()),
             new_estimate: None,
             new_goal: None,
         })
@@ -162,7 +174,6 @@ impl Session {
     fn configure(&mut self, options: Options) {
         if !options.map_file.is_empty() {
             self.end_demo();
-            self.outputs.anchor(&options.global_frame);
         }
         self.maps.configure(&options.settings.robot, &options.settings.inflation);
         if options.settings.planning != self.options.settings.planning {
@@ -181,8 +192,9 @@ impl Session {
 
     fn serve_demo_map(&mut self) {
         log::info!("Nobody publishes {} and TF knows no robot, so this is the demo map", self.map_topic);
+        log::info!("Click 2D Goal Pose in RViz to plan on it, or launch with map:=FILE.yaml");
         let frame = self.options.global_frame.clone();
-        self.outputs.anchor(&frame);
+        self.prompting_since = None;
         self.maps.receive(MapChange::Replace(FramedGrid { frame, grid: OccupancyGrid::demo() }));
     }
 
@@ -193,7 +205,22 @@ impl Session {
             self.maps.clear();
             self.report.clear();
             self.outputs.withdraw(&self.options.global_frame);
+            self.prompting_since = Some(Instant::now());
         }
+    }
+
+    /// Asks for the first thing that is missing: a map, a start or a goal.
+    fn prompt(&mut self) {
+        let Some(since) = self.prompting_since else { return };
+        let start = self.mission.estimate.as_ref().and_then(|estimate| self.place(estimate).ok());
+        let text = match (self.maps.costmap(), start) {
+            (None, _) if since.elapsed() < MAP_PATIENCE || self.maps.frame().is_some() => return,
+            (None, _) => prompt::for_a_map(&self.map_topic),
+            (Some(costmap), Some(start)) => prompt::after_start(start, costmap, &self.planner),
+            (Some(_), None) if self.robot().is_ok() => prompt::FOR_A_GOAL.into(),
+            (Some(_), None) => prompt::FOR_A_START.into(),
+        };
+        self.report.prompt(start, text);
     }
 
     /// Until a map names its frame, the root of the pose's own tree is the one that moves least.
@@ -215,13 +242,14 @@ impl Session {
         let tf_has_robot = self.robot().is_ok();
         if !tf_has_robot && self.mission.goal.is_none() {
             self.maps.keep(None);
-            self.report.await_goal(Some(estimate.pose));
+            self.prompting_since.get_or_insert_with(Instant::now);
         }
         self.mission.set_estimate(estimate, tf_has_robot, Instant::now());
         self.report.begin_request();
     }
 
     fn set_goal(&mut self, goal: &PoseStamped) {
+        self.prompting_since = None;
         self.report.begin_request();
         match self.pin(goal) {
             Ok(pinned) => self.mission.set_goal(pinned, Instant::now()),
@@ -239,6 +267,7 @@ impl Session {
         self.maps.keep(None);
         self.report.clear();
         self.report.announce(message);
+        self.prompting_since.take_if(|_| success);
         Trigger::Response { success, message: message.into() }
     }
 
@@ -248,14 +277,13 @@ impl Session {
 
     /// The robot's pose or, without one, the last estimate.
     fn start(&self) -> Result<Pose, Refusal> {
-        let start = match (self.robot(), &self.mission.estimate) {
-            (Err(_), Some(estimate)) => self.place(estimate).context("the start"),
+        match (self.robot(), &self.mission.estimate) {
+            (Err(_), Some(estimate)) => self.place(estimate).map_err(|error| tf_refusal(&error.context("the start"))),
             (Err(error), None) if !error.is::<Stale>() => {
-                Err(error.context("no start is known; localise the robot or give a 2D Pose Estimate"))
+                Err(tf_refusal(&error.context("no start is known")).with_remedy(prompt::FOR_A_START))
             }
-            (robot, _) => robot,
-        };
-        start.map_err(|error| tf_refusal(&error))
+            (robot, _) => robot.map_err(|error| tf_refusal(&error)),
+        }
     }
 
     /// Plans to the standing goal.
@@ -282,6 +310,7 @@ impl Session {
 
     /// Answers an action's goal, which leaves the standing goal and its path alone.
     fn serve(&mut self, job: Job, signals: &Signals) {
+        self.prompting_since = None;
         let request = match self.maps.costmap().filter(|_| self.mission.demo == Demo::Over) {
             Some(_) => job.query.request(&self.tf, self.frame(), TRANSFORM_PATIENCE, || self.start()),
             None => Err(Refusal::no_map(&self.map_topic)),
