@@ -5,7 +5,7 @@ import math
 import pytest
 import yaml
 from grids import centre, floor, message, wall
-from harness import CONFIG, PATIENCE, VOLATILE
+from harness import CONFIG, PATIENCE, VOLATILE, points
 from rcl_interfaces.msg import Parameter as ParameterMessage
 from rcl_interfaces.msg import ParameterEvent, ParameterType, ParameterValue
 from rcl_interfaces.srv import (
@@ -52,6 +52,14 @@ def test_a_change_is_announced_and_replanned_with(client, start):
     assert client.next(client.paths, lambda: client.set_parameter("robot_radius", 0.1)).poses
     [change] = client.wait(lambda: [change for event in events for change in event.changed_parameters])
     assert (change.name, change.value.double_value) == ("robot_radius", 0.1)
+
+
+def test_a_path_is_not_kept_once_a_new_turning_radius_rules_it_out(client, start):
+    start(footprint="'[[0.4, 0.3], [-0.4, 0.3], [-0.4, -0.3], [0.4, -0.3]]'")
+    client.set_map(message(floor(200)))
+    client.set_start(2, 2)
+    assert points(client.plan((8, 8)))[5][1] > 2.1
+    assert points(client.next(client.paths, lambda: client.set_parameter("minimum_turning_radius", 1.0)))[5][1] < 2.05
 
 
 def test_a_footprint_is_taken_in_every_form_that_ros2_param_set_sends(client, start):
