@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import rclpy
-from ament_index_python.packages import get_package_prefix
+from ament_index_python.packages import get_package_prefix, get_package_share_path
 from geometry_msgs.msg import PoseStamped
 from isolation import use_private_domain
 from nav_msgs.msg import Path as PathMessage
@@ -21,13 +21,12 @@ from rclpy.signals import SignalHandlerOptions
 
 GOAL = (7.1, 9.1)
 PATIENCE_SECONDS = 30
-PROGRAMS = Path(get_package_prefix("astar_planner")) / "lib/astar_planner"
 
 
 @contextlib.contextmanager
 def planner_running() -> Iterator[None]:
     """Run planner_node, with its log on this terminal."""
-    with subprocess.Popen([PROGRAMS / "planner_node"]) as planner:
+    with subprocess.Popen([Path(get_package_prefix("astar_planner")) / "lib/astar_planner/planner_node"]) as planner:
         try:
             yield
         finally:
@@ -84,7 +83,7 @@ def main() -> None:
         has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
         if has_display and shutil.which("rviz2") and not arguments.no_rviz:
             print("Click goals with RViz's 2D Goal Pose. Close it to end the demo.", flush=True)
-            subprocess.run([PROGRAMS / "open_rviz"])
+            subprocess.run(["rviz2", "-d", get_package_share_path("astar_planner") / "config/planner.rviz"])
 
 
 if __name__ == "__main__":
