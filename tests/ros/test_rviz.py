@@ -2,13 +2,15 @@
 
 import os
 import shutil
+import signal
+from pathlib import Path
 
 import grids
 import numpy as np
 import pytest
 import yaml
 from grids import centre, floor, message, wall
-from harness import CONFIG, LATCHED, VOLATILE, Planner, yaw_of
+from harness import CONFIG, LATCHED, PATIENCE, VOLATILE, Planner, yaw_of
 from nav_msgs.msg import OccupancyGrid
 from rclpy.serialization import serialize_message
 from tf2_msgs.msg import TFMessage
@@ -90,18 +92,38 @@ def test_every_kind_of_outcome_gives_valid_markers(client, start):
     assert drawn == {"open", "closed", "start", "goal", "status"}
 
 
+FAKE_RVIZ = """#!/usr/bin/env python3
+import os, shutil, signal, sys
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+name = f"{os.path.dirname(__file__)}/{os.getpid()}"
+shutil.copy(sys.argv[2], name)
+os.rename(name, name + ".window")
+signal.pause()
+"""
+
+
 @pytest.fixture
-def fake_rviz(tmp_path, monkeypatch):
-    """Put a program in RViz's place that keeps the layout that it is given, and return where."""
-    (tmp_path / "rviz2").write_text(f'#!/bin/sh\ncp "$2" {tmp_path}/part && mv {tmp_path}/part {tmp_path}/layout\n')
+def windows(tmp_path, monkeypatch):
+    """Put a program in RViz's place, and return a function that gives the layouts of those running, by process."""
+    (tmp_path / "rviz2").write_text(FAKE_RVIZ)
     (tmp_path / "rviz2").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    return tmp_path / "layout"
+    return lambda: {
+        int(file.stem): yaml.safe_load(file.read_text())["Visualization Manager"]
+        for file in tmp_path.glob("*.window")
+        if Path("/proc", file.stem).exists()
+    }
 
 
-def read_layout(client, file):
-    client.wait(file.exists)
-    return yaml.safe_load(file.read_text())["Visualization Manager"]
+def fitted_layout(client, windows):
+    stock = yaml.safe_load((CONFIG / "planner.rviz").read_text())["Visualization Manager"]
+    client.wait(lambda: any(layout != stock for layout in windows().values()))
+    [layout] = windows().values()
+    return layout
+
+
+def open_rviz(client, start):
+    return start(command=Planner.command(client.namespace, [], {}, "open_rviz"), wait=False)
 
 
 def anchor(transforms):
@@ -117,7 +139,7 @@ def hall_in_a_canvas():
 
 
 @pytest.mark.parametrize("source", ["file", "topic", "launch"])
-def test_rviz_opens_with_the_known_map_in_view(client, start, fake_rviz, tmp_path, source):
+def test_rviz_opens_with_the_known_map_in_view(client, start, windows, tmp_path, source):
     transforms, frame = client.listen(TFMessage, "tf_static"), "site" if source == "topic" else "map"
     file = grids.save(hall_in_a_canvas(), tmp_path / "hall.yaml")
     if source == "launch":
@@ -127,14 +149,14 @@ def test_rviz_opens_with_the_known_map_in_view(client, start, fake_rviz, tmp_pat
         start(command=["ros2", "launch", "astar_planner", "planner.launch.py", *arguments])
     else:
         client.publisher(OccupancyGrid, "map", LATCHED)
-        start(command=Planner.command(client.namespace, [], {}, "open_rviz"), wait=False)
+        open_rviz(client, start)
         start(**({"map_file": file} if source == "file" else {}))
     if source == "topic":
         grid = message(hall_in_a_canvas())
         grid.header.frame_id = frame
         client.set_map(grid)
 
-    layout = read_layout(client, fake_rviz)
+    layout = fitted_layout(client, windows)
     view = layout["Views"]["Current"]
     assert (view["Target Frame"], (40, 70)) == anchor(client.wait(lambda: transforms))
     assert layout["Global Options"]["Fixed Frame"] == frame
@@ -142,10 +164,25 @@ def test_rviz_opens_with_the_known_map_in_view(client, start, fake_rviz, tmp_pat
     assert max(display.get("Line Width", 0) for display in layout["Displays"]) * view["Scale"] >= 1.99
 
 
-def test_without_a_map_rviz_opens_all_the_same_and_says_how_to_zoom(client, start, fake_rviz):
-    opener = start(command=Planner.command(client.namespace, [], {}, "open_rviz"), wait=False)
-    assert read_layout(client, fake_rviz) == read_layout(client, CONFIG / "planner.rviz")
-    assert opener.lines("Zoom with the mouse wheel")
+def test_rviz_shows_the_demo_and_opens_again_for_a_map_that_comes_later(client, start, windows):
+    start()
+    transforms = client.listen(TFMessage, "tf_static")
+    open_rviz(client, start)
+    [layout] = client.wait(windows).values()
+    view = layout["Views"]["Current"]
+    assert (view["Target Frame"], (5.1, 5.1)) == anchor(client.wait(lambda: transforms))
+    assert 550 < 10.2 * view["Scale"] < 700
+    client.send("map", message(floor(1000)), LATCHED)
+    assert 550 < 50 * fitted_layout(client, windows)["Views"]["Current"]["Scale"] < 700
+
+
+@pytest.mark.parametrize("ended", ["window", "opener"])
+def test_rviz_and_its_opener_end_together(client, start, windows, ended):
+    opener = open_rviz(client, start).process
+    [window] = client.wait(windows)
+    os.kill(window if ended == "window" else opener.pid, signal.SIGTERM)
+    opener.wait(PATIENCE)
+    assert not windows()
 
 
 def test_the_camera_follows_a_new_map_but_not_each_small_change(client, start):

@@ -6,7 +6,7 @@ use r2r::nav_msgs::msg as nav;
 use r2r::tf2_msgs::msg::TFMessage;
 
 use crate::costmap::{Costmap, Costs};
-use crate::map::{Geometry, OccupancyGrid, Pose};
+use crate::map::{Geometry, OccupancyGrid, Point, Pose};
 use crate::markers::Overview;
 use crate::ros::common::convert;
 use crate::ros::runtime::{Clock, LATCHED, Node, Publisher};
@@ -32,7 +32,16 @@ impl Outputs {
         })
     }
 
-    /// Tells a viewer what to open on, and puts a frame in the middle of that for its camera to follow.
+    /// Gives RViz's camera a frame to follow. That also makes `frame` known to TF, without which RViz warns.
+    pub fn anchor(&self, frame: &str, centre: Point) {
+        let (header, child_frame_id) = (self.clock.header(frame), format!("{frame}_anchor"));
+        let mut link = TransformStamped { header, child_frame_id, ..Default::default() };
+        link.transform.translation = Vector3 { x: centre.x, y: centre.y, z: 0.0 };
+        link.transform.rotation.w = 1.0;
+        self.tf_static.publish(&TFMessage { transforms: vec![link] });
+    }
+
+    /// Tells a viewer what to open on, and puts the anchor in the middle of that.
     ///
     /// Small changes are left out, or the camera would twitch with every map from SLAM.
     pub fn publish_overview(&mut self, frame: &str, overview: Overview) {
@@ -40,15 +49,10 @@ impl Outputs {
             return;
         }
         self.last_overview = Some((frame.into(), overview));
-
-        let (header, child_frame_id) = (self.clock.header(frame), format!("{frame}_anchor"));
-        let mut link = TransformStamped { header: header.clone(), child_frame_id, ..Default::default() };
-        link.transform.translation = Vector3 { x: overview.centre.x, y: overview.centre.y, z: 0.0 };
-        link.transform.rotation.w = 1.0;
-        self.tf_static.publish(&TFMessage { transforms: vec![link] });
-
+        self.anchor(frame, overview.centre);
         let points = overview.corners().map(|corner| Point32 { x: corner.x as f32, y: corner.y as f32, z: 0.0 });
-        self.overview.publish(&PolygonStamped { header, polygon: Polygon { points: points.into() } });
+        let (header, polygon) = (self.clock.header(frame), Polygon { points: points.into() });
+        self.overview.publish(&PolygonStamped { header, polygon });
     }
 
     /// Publishes a path, or an empty one so that no old path looks current.
@@ -60,9 +64,9 @@ impl Outputs {
         self.costmap.publish(&convert::costmap_message(self.clock.header(frame), costmap.view()));
     }
 
-    /// Takes back the path, the overview and the costmap.
-    pub fn withdraw(&mut self, frame: &str) {
-        self.publish_overview(frame, Overview::default());
+    /// Takes back the path and the costmap, and turns the camera to where the status will be.
+    pub fn withdraw(&self, frame: &str) {
+        self.anchor(frame, Overview::default().centre);
         self.publish_path(frame, &[]);
         // RViz refuses an empty grid, and would go on showing the old one.
         if let Ok(speck) = Geometry::new(1, 1, 0.01, Pose::default()) {

@@ -136,9 +136,14 @@ impl Worker for Session {
             self.serve(job, signals);
         }
         if let Some(costmap) = self.maps.costmap().filter(|_| costs_changed) {
-            let frame = self.frame().to_owned();
+            let (frame, overview) = (self.frame().to_owned(), Overview::of(costmap.view()));
             self.outputs.publish_costmap(&frame, costmap);
-            self.outputs.publish_overview(&frame, Overview::of(costmap.view()));
+            // The stock layout fits the demo, and RViz is fitted only once, to a real map.
+            if self.mission.demo == Demo::Over {
+                self.outputs.publish_overview(&frame, overview);
+            } else {
+                self.outputs.anchor(&frame, overview.centre);
+            }
         }
         self.diagnostics.tick(&self.maps, self.report.outcome.as_ref());
         if is_busy { Duration::ZERO } else { IDLE_PERIOD }
