@@ -37,6 +37,7 @@ def runs_elsewhere(example):
         example.language == "pycon"  # python/tests/test_documentation.py
         or (example.language, example.page) == ("rust", "library.md")  # a doctest of src/lib.rs
         or (example.language == "shell" and example.words == ["scripts/demo"])  # test_demo_map.py
+        or (example.language == "shell" and example.words[-1] == "open_rviz")  # test_rviz.py
     )
 
 

@@ -56,7 +56,7 @@ impl<'a> Nav2Costs<'a> {
 }
 
 impl ffi::Costmap<'_> {
-    pub(crate) fn geometry(&self) -> Result<Geometry> {
+    fn geometry(&self) -> Result<Geometry> {
         Ok(Geometry::new(self.width, self.height, self.resolution, Pose::new(self.origin.x, self.origin.y, 0.0))?)
     }
 
