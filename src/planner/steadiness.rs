@@ -17,23 +17,39 @@ const NOTABLE_SAVING: f64 = 0.005;
 #[derive(Clone, Debug)]
 pub(super) struct OldRoute {
     pub geometry: Geometry,
-    /// Each with the cost that it had.
-    pub cells: Vec<(Cell, u8)>,
+    ends: [Cell; 2],
+    /// For each cell, the step that leads to it and the cost that it had. That is a quarter of what cells would take.
+    pub steps: Vec<(i8, i8, u8)>,
 }
 
 impl OldRoute {
     pub fn new(costs: CostView, route: &Route) -> Self {
-        Self { geometry: *costs.geometry(), cells: route.cells.iter().map(|&cell| (cell, costs.cost(cell))).collect() }
+        let ends = [route.cells[0], route.cells[route.cells.len() - 1]];
+        let mut last = ends[0];
+        let step = |&cell: &Cell| {
+            let from = std::mem::replace(&mut last, cell);
+            ((cell.x - from.x) as i8, (cell.y - from.y) as i8, costs.cost(cell))
+        };
+        Self { geometry: *costs.geometry(), ends, steps: route.cells.iter().map(step).collect() }
+    }
+
+    /// Each with the cost that it had.
+    pub fn cells(&self) -> impl Iterator<Item = (Cell, u8)> {
+        let mut cell = self.ends[0];
+        self.steps.iter().map(move |&(dx, dy, cost)| {
+            cell = cell.offset((dx.into(), dy.into()));
+            (cell, cost)
+        })
     }
 
     /// The cell of today's map in which it ends.
     pub fn end(&self, geometry: &Geometry) -> Option<Cell> {
-        geometry.cell_at(self.geometry.centre(self.cells.last()?.0))
+        geometry.cell_at(self.geometry.centre(self.ends[1]))
     }
 
     /// The rest of it on today's map, from where a robot in `start` should rejoin it.
     fn ahead(&self, geometry: &Geometry, start: Cell) -> Option<Vec<(Cell, u8)>> {
-        let mut cells = self.cells.clone();
+        let mut cells: Vec<_> = self.cells().collect();
         if self.geometry != *geometry {
             for (cell, _) in &mut cells {
                 *cell = Cell::containing(geometry.to_grid(self.geometry.centre(*cell)));
@@ -50,6 +66,8 @@ impl OldRoute {
 pub(super) fn resume(context: &Context, old: &OldRoute, sources: &[Source]) -> Option<Route> {
     let geometry = context.costs.geometry();
     let (cells, old_costs): (Vec<_>, Vec<_>) = old.ahead(geometry, sources[0].cell)?.into_iter().unzip();
+    // First and without a branch, so that the reads from memory overlap.
+    let new_costs: Vec<_> = cells.iter().map(|&cell| context.costs.cost(cell)).collect();
     let cost_of = |cells: &[Cell]| u32::try_from(context.steps.route_cost(context.costs, cells)?).ok();
     let rest = cost_of(&cells).filter(|_| context.surface.is_passable(cells[0]))?;
     let mut route = context.search(context.steps, sources, cells[0]).ok()?;
@@ -57,8 +75,7 @@ pub(super) fn resume(context: &Context, old: &OldRoute, sources: &[Source]) -> O
 
     // Brushing past a new obstacle adds little to a long route, so the margin applies there by itself.
     let reach = (DETOUR_REACH / geometry.resolution()).ceil() as usize;
-    let dearer: Vec<_> =
-        (0..cells.len()).filter(|&index| context.costs.cost(cells[index]) > old_costs[index]).collect();
+    let dearer: Vec<_> = (0..cells.len()).filter(|&index| new_costs[index] > old_costs[index]).collect();
     let mut done = 0;
     for stretch in dearer.chunk_by(|a, b| b - a <= 2 * reach) {
         let (from, to) = (stretch[0].saturating_sub(reach), (stretch[stretch.len() - 1] + reach).min(cells.len() - 1));

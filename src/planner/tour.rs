@@ -27,6 +27,9 @@ pub(super) fn plan(context: &Context, request: &Request, memory: Option<&mut Rou
     check_drive(settings, geometry)?;
     // Whoever picks another search wants to see its own route.
     let mut memory = memory.filter(|_| settings.algorithm == Algorithm::Astar);
+    if let Some(memory) = &mut memory {
+        memory.keep_only_for(settings);
+    }
 
     let on_grid = |(place, Stop { position, yaw })| {
         let yaw = yaw.filter(|_| place != Place::Goal || !settings.use_final_approach_orientation);

@@ -124,9 +124,13 @@ impl StepCosts {
 
     /// The cost of following neighbouring cells, unless a step is not allowed.
     pub fn route_cost(&self, costs: CostView, cells: &[Cell]) -> Option<u64> {
+        let longest_squared = if self.connectivity == Connectivity::Eight { 2 } else { 1 };
         let step = |pair: &[Cell]| {
-            let direction = (pair[1].x - pair[0].x, pair[1].y - pair[0].y);
-            self.directions().contains(&direction).then(|| self.step(costs, pair[0], direction))?.map(u64::from)
+            let (dx, dy) = (pair[1].x - pair[0].x, pair[1].y - pair[0].y);
+            (1..=longest_squared)
+                .contains(&(i64::from(dx).pow(2) + i64::from(dy).pow(2)))
+                .then(|| self.step(costs, pair[0], (dx, dy)))?
+                .map(u64::from)
         };
         cells.windows(2).map(step).sum()
     }

@@ -101,6 +101,15 @@ fn a_car_that_is_a_little_off_its_path_gets_back_within_its_turning_radius() {
 }
 
 #[test]
+fn a_path_with_a_turn_on_the_spot_is_not_kept_for_a_car() {
+    let (mut world, start, goal) = (World::with(open(200), polygon(RECT)), (4.0, 4.0, PI), (8.0, 4.0, 0.0));
+    assert!(world.replan(start, goal).length() < 4.1);
+    world.settings.planning.minimum_turning_radius = 1.0;
+    let plan = world.replan(start, goal);
+    Inspector::new(&world).assert_promise(&Request::new(start, goal), &plan);
+}
+
+#[test]
 fn any_robot_passes_a_waypoint_at_its_heading() {
     for settings in [Settings::default(), polygon(RECT)] {
         let request = Request { via: vec![(5.0, 5.0, 0.6).into()], ..Request::new((1.0, 5.0), (9.0, 5.0)) };

@@ -183,8 +183,6 @@ impl Session {
         self.maps.configure(&options.settings.robot, &options.settings.inflation);
         if options.settings.planning != self.options.settings.planning {
             self.planner = self.planner.with_settings(&options.settings.planning);
-            // The old path may be one that the robot can no longer drive, as with a new turning radius.
-            self.memory = RouteMemory::default();
             self.mission.replan_by(Instant::now());
         }
         self.mission.replan_distance = options.replan_distance;
