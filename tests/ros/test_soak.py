@@ -24,12 +24,13 @@ BURST = 5
 LARGE_SIDE = 3000
 RECTANGLE = "[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]"
 PADDED_HALF_SIDES = (0.31, 0.21)
+DRIVES, TURNING_RADIUS = ["polygon", "round", "car", "sideways"], 0.4
 # The robot's laser looks at the one pillar that no map has.
 ROBOT, SCAN_RANGE, SCANNED_POINT, SCANNED_CELLS = (1.425, 0.725), 0.7, (2.125, 0.725), np.s_[13:16, 42]
 
 
 def pillars(random, width):
-    """Pillars at least 1 m apart, so that either robot can reach any place where it can turn."""
+    """Pillars at least 1 m apart, so that each robot can reach any place where it can turn."""
     cells = np.zeros((random.integers(60, 80), width), np.int8)
     for row in range(14, cells.shape[0], 28):
         for column in range(14, width, 28):
@@ -53,7 +54,17 @@ def collides(places, yaws, walls, is_polygon):
     return (abs(seen) < CLEARANCE).any()
 
 
-def set_robot(client, is_polygon):
+def set_robot(client, drive):
+    planning = {
+        "minimum_turning_radius": TURNING_RADIUS * (drive == "car"),
+        "reversing": "anywhere" if drive == "car" else "to_leave",
+        "allow_sideways": drive == "sideways",
+        "tolerance": 0.0,
+    }
+    assert all(
+        client.set_parameter(f"GridBased.{key}", it, "planner_server").successful for key, it in planning.items()
+    )
+    is_polygon = drive != "round"
     # Nav2 keeps its last polygon until it is given a radius.
     changes = {"footprint": RECTANGLE} if is_polygon else {"footprint": "[]", "robot_radius": COSTMAP["robot_radius"]}
     assert all(client.set_parameter(name, value, COSTMAP_NODE).successful for name, value in changes.items())
@@ -63,8 +74,8 @@ class World:
     """One map, with the scan and the robot that go with it."""
 
     def __init__(self, stack, random, number):
-        self.random, self.is_polygon, is_scanned = random, number % 3 == 0, number % 2 == 0
-        set_robot(stack.client, self.is_polygon)
+        self.random, self.drive, is_scanned = random, DRIVES[number % len(DRIVES)], number % 3 == 0
+        set_robot(stack.client, self.drive)
         cells = pillars(random, width=60 + number % 20)
         stack.set_map(cells)
         stack.scan_until(SCAN_RANGE if is_scanned else 6.0, lambda: (stack.cost(*SCANNED_POINT) == 254) == is_scanned)
@@ -83,7 +94,9 @@ class World:
         assert abs(math.remainder(yaws[-1] - goal[2], math.tau)) < 1e-6
         assert abs(np.diff(places)).max(initial=0) <= 0.0501
         assert ((route >= 0) & (route <= self.size)).all()
-        assert not collides([places[0], *places], [start[2], *yaws], self.walls, self.is_polygon)
+        assert not collides([places[0], *places], [start[2], *yaws], self.walls, self.drive != "round")
+        if self.drive == "car":
+            assert (abs(np.diff(np.unwrap(yaws))) * TURNING_RADIUS <= 1.01 * abs(np.diff(places)) + 1e-6).all()
 
 
 def send(client, world, frame="map"):
@@ -170,20 +183,23 @@ def test_the_check_sees_a_collision_between_poses():
 @pytest.mark.parametrize("stack", ["planner_server", PLUGIN], indirect=True)
 def test_every_goal_gets_one_right_answer_and_memory_stays_level(client, stack):
     server = stack.bring_up(costmap={"transform_tolerance": 0.03}, cells=floor(59), robot=ROBOT)
-    random, statuses, memory = np.random.default_rng(0), collections.Counter(), []
+    random, statuses, paths, memory = np.random.default_rng(0), collections.Counter(), collections.Counter(), []
     nav2 = isinstance(stack, PluginStack) and Nav2Goals(client, server)
     one, several = (nav2.alone, nav2.burst) if nav2 else (alone, burst)
     for number in range(ROUNDS):
         if number % 10 == 9:
-            set_robot(client, is_polygon=False)
+            set_robot(client, "round")
             states = [stack.change(step) for step in (DEACTIVATE, CLEANUP, CONFIGURE, ACTIVATE)]
             assert states == [INACTIVE, UNCONFIGURED, INACTIVE, ACTIVE]
         world = World(stack, random, number)
+        before = statuses[SUCCEEDED]
         statuses.update(several(client, world))
         while statuses.total() < GOALS * (number + 1) / ROUNDS:
             statuses[one(client, world)] += 1
+        paths[world.drive] += statuses[SUCCEEDED] - before
         memory.append(server.memory())
 
+    set_robot(client, "round")
     warm, last = memory[ROUNDS // 4], memory[-1]
     client.send("map", message(floor(LARGE_SIDE)), LATCHED)
     client.wait(lambda: client.ask((149, 149), (1, 1)).path.poses)
@@ -192,7 +208,7 @@ def test_every_goal_gets_one_right_answer_and_memory_stays_level(client, stack):
     client.wait(lambda: client.ask((2, 2), (1, 1)).path.poses and client.ask((4, 4), (1, 1)).error_code == 204)
     small = server.memory()
     print(
-        f"\n{statuses.total()} goals on {ROUNDS} maps with {ROUNDS // 10} resets: {statuses[SUCCEEDED]} paths checked, "
+        f"\n{statuses.total()} goals on {ROUNDS} maps with {ROUNDS // 10} resets: paths checked {dict(paths)}, "
         f"{statuses[CANCELED]} cancelled, {statuses[ABORTED]} aborted\n"
         f"MiB: {warm:.1f} after a quarter, {last:.1f} at the end, {large:.1f} on a large map, {small:.1f} after it"
     )
