@@ -9,7 +9,7 @@ use crate::search::{Limits, NoRoute};
 pub(super) const FITS: u32 = u32::MAX;
 /// Cells along the side of a block, the unit in which clearance is measured and memory taken.
 const BLOCK: i32 = 32;
-/// Cells that one side visits before the other has its turn.
+/// Cells that a side visits in one turn. The side that has visited fewer has the next.
 const TURN: usize = 256;
 
 /// What limits the size of a robot that is to get from one place to the other.
@@ -47,6 +47,8 @@ struct Flood<F> {
     grid: Window,
     blocks: Blocks<Block, BLOCK>,
     gates: Vec<Gate>,
+    /// For each side, how many cells it has spread from.
+    visited: [usize; 2],
     /// For each side, cells to spread from, each with its gate.
     stacks: [Vec<(Cell, u32)>; 2],
     /// For each side, cells that were too tight: their clearance, and the gate that led to them.
@@ -65,6 +67,7 @@ pub(super) fn bottleneck(
         grid,
         blocks: Blocks::new(grid),
         gates: (0..2).map(|side| Gate { side, cell: ends[side][0], clearance: FITS, is_passed: true }).collect(),
+        visited: [0; 2],
         stacks: Default::default(),
         openings: Default::default(),
     };
@@ -75,7 +78,8 @@ pub(super) fn bottleneck(
     }
     loop {
         limits.check()?;
-        if let Some(found) = (0..2).find_map(|side| flood.spread(side, ends[side ^ 1][0])) {
+        let side = usize::from(flood.visited[1] < flood.visited[0]);
+        if let Some(found) = flood.spread(side, ends[side ^ 1][0]) {
             return Ok(found);
         }
     }
@@ -83,7 +87,9 @@ pub(super) fn bottleneck(
 
 impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
     fn spread(&mut self, side: usize, target: Cell) -> Option<Bottleneck> {
-        for _ in 0..TURN {
+        let end_of_turn = self.visited[side] + TURN;
+        while self.visited[side] < end_of_turn {
+            self.visited[side] += 1;
             let met = if let Some((cell, gate)) = self.stacks[side].pop() {
                 let gate = self.follow_pinch(cell, gate);
                 // A route cuts no corner, so straight steps reach all that it can. The last is tried first.
@@ -94,12 +100,14 @@ impl<F: Fn(Window) -> Vec<u32>> Flood<F> {
                 } else {
                     [(0, -y), (-x, 0), (x, 0), (0, y)]
                 };
-                match self.open_block(cell) {
-                    Some(block) => steps
+                if let Some(block) = self.open_block(cell) {
+                    self.visited[side] += block.area() - 1;
+                    steps
                         .into_iter()
                         .flat_map(|step| beside(block, step).cells())
-                        .find_map(|next| self.enter(next, gate)),
-                    None => steps.into_iter().find_map(|step| self.enter(cell.offset(step), gate)),
+                        .find_map(|next| self.enter(next, gate))
+                } else {
+                    steps.into_iter().find_map(|step| self.enter(cell.offset(step), gate))
                 }
             } else if let Some((clearance, cell, gate)) = self.openings[side].pop() {
                 let is_taken = self.at(cell).is_some_and(|(_, taken)| *taken != 0);

@@ -30,6 +30,13 @@ fn the_widest_door_is_found_across_open_floor_from_either_side() {
 }
 
 #[test]
+fn the_smaller_side_is_the_one_that_is_sealed_in() {
+    let (world, [large, small]) = (World::new(with(open(200), block(170..=170, 0..=199), 100)), [20, 190]);
+    assert_eq!(world.explain(centre(large, 100), centre(small, 100)), Explanation::Sealed(Place::Goal));
+    assert_eq!(world.explain(centre(small, 100), centre(large, 100)), Explanation::Sealed(Place::Start));
+}
+
+#[test]
 fn the_point_is_in_the_passage_even_if_it_is_as_near_to_a_wall_elsewhere() {
     let world = World::with(OccupancyGrid::demo(), settings!(robot.robot_radius = 1.05));
     let at = world.explain((3.03, 7.35), (8.57, 1.54)).point().unwrap();
