@@ -1,6 +1,7 @@
 //! The slowest of many plans beside the median one, for each drive.
 
 use std::f64::consts::TAU;
+use std::time::{Duration, Instant};
 
 use astar_planner::internals::*;
 use fastrand::Rng;
@@ -10,6 +11,8 @@ use crate::robots::every_drive;
 use crate::{Filter, maps};
 
 const QUERIES: usize = 1000;
+/// A row stops early after this long.
+const PATIENCE: Duration = Duration::from_secs(20);
 const MAPS: [&str; 8] = [
     "nav2_tb3_sandbox",
     "nav2_depot",
@@ -22,24 +25,29 @@ const MAPS: [&str; 8] = [
 ];
 
 pub fn table(filter: &Filter) {
-    println!("| Map | Robot | Refused | Median ms | 99th percentile / median | Slowest / median | Slowest ms |");
-    println!("|---|---|---|---|---|---|---|");
+    println!(
+        "| Map | Robot | Plans | Refused | Timed out | Median ms | 99th percentile / median | Slowest / median | Slowest ms |"
+    );
+    println!("|---|---|---|---|---|---|---|---|---|");
     for name in MAPS {
         let robots = every_drive().into_iter().filter(|(robot, _)| filter.wants_row(&format!("{name} {robot}")));
         for (robot, settings) in robots {
             let Some(map) = maps::real(name) else { continue };
             let case = Case::new(name, map, settings);
             let (planner, requests) = (Planner::new(&case.settings.planning), requests(&case));
-            let plan = |request: &Request| planner.plan(&case.costmap, request).result().is_ok();
-            let mut refused = 0;
-            let first: Vec<_> = requests.iter().map(|it| time(|| refused += usize::from(!plan(it)))).collect();
+            let plan = |request: &Request| planner.plan(&case.costmap, request).result().err().map(|it| it.failure);
+            let (mut failures, began) = (Vec::new(), Instant::now());
+            let in_time = requests.iter().take_while(|_| began.elapsed() < PATIENCE);
+            let first: Vec<_> = in_time.map(|request| time(|| failures.extend(plan(request)))).collect();
+            let timeouts = failures.iter().filter(|&&failure| failure == Failure::Timeout).count();
+            let (plans, refused) = (first.len(), failures.len() - timeouts);
             // An interrupt must not pass for a slow plan.
             let slow = quantile(first.clone(), 0.97);
             let again = |(&ms, request): (&f64, _)| if ms < slow { ms } else { ms.min(time(|| plan(request))) };
             let times: Vec<_> = first.iter().zip(&requests).map(again).collect();
             let [median, tail, slowest] = [0.5, 0.99, 1.0].map(|share| quantile(times.clone(), share));
             println!(
-                "| {name} | {robot} | {refused} | {median:.2} | {:.0} | {:.0} | {slowest:.1} |",
+                "| {name} | {robot} | {plans} | {refused} | {timeouts} | {median:.2} | {:.0} | {:.0} | {slowest:.1} |",
                 tail / median,
                 slowest / median
             );
