@@ -123,8 +123,11 @@ def time_servers(node: Node, folder: Path, queries: Path) -> Figures:
     with running(PROGRAMS / "planner_server", "--params-file", parameters) as server:
         activate(node)
         [warm], [cold] = time_action(queries), time_action(queries, "--cold")
-        yield "`planner_server`'s `planning_time`: warm; cold", f"{warm['planning']:.2f}; {cold['planning']:.2f}"
-        yield "Goal to result, warm; with an empty server", f"{warm['round_trip']:.2f}; {warm['empty_round_trip']:.2f}"
+        yield (
+            "`planner_server`'s `planning_time`: without `--cold`; with",
+            f"{warm['planning']:.2f}; {cold['planning']:.2f}",
+        )
+        yield "Goal to result; with an empty server", f"{warm['round_trip']:.2f}; {warm['empty_round_trip']:.2f}"
         yield "The slowest acknowledgement", f"{warm['slowest_acknowledgement']:.1f}"
         yield "Its memory afterwards; its idle CPU", idle_figures(server)
     if NAV2 is None:
