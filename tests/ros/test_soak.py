@@ -82,6 +82,10 @@ class World:
         cells[SCANNED_CELLS] = 100 * is_scanned
         self.size, self.walls, floors = np.array(cells.shape[::-1]) * RESOLUTION, centres(cells), centres(cells == 0)
         self.places = floors[abs(floors[:, None] - self.walls).min(axis=1) > 0.45]
+        if self.drive == "car":
+            # Its origin stays on the map, so it can be boxed in at a corner.
+            across = np.stack([self.places.real, self.places.imag], axis=1)
+            self.places = self.places[(np.minimum(across, self.size - across) > TURNING_RADIUS).all(axis=1)]
 
     def pose(self):
         place = self.random.choice(self.places) + complex(*self.random.uniform(-0.02, 0.02, 2))
