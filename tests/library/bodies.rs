@@ -218,10 +218,8 @@ fn a_goal_never_moves_through_a_wall() {
 fn explanations_are_true_of_the_body() {
     let why = |world: World| world.explain((2.0, 3.0, 0.0), (8.0, 3.0, 0.0)).to_string();
     for inflation_radius in [0.7, 0.0] {
-        // The door is two cells deep, and either will do.
         let through = |door| {
             why(World::with(two_rooms(door), changed!(polygon(OFFSET), inflation.inflation_radius = inflation_radius)))
-                .replace("(5.03,", "(5.08,")
         };
         assert_eq!(through(8), "the widest route narrows to 0.40 m at (5.08, 3.03); the robot needs 0.62 m");
         assert_eq!(through(2), "the widest route narrows to 0.10 m at (5.08, 3.03); the robot needs 0.62 m");
