@@ -8,6 +8,7 @@ import signal
 import subprocess
 import time
 from pathlib import Path
+from unittest import mock
 
 import rclpy
 from ament_index_python.packages import get_package_prefix, get_package_share_path
@@ -18,6 +19,7 @@ from nav_msgs.msg import OccupancyGrid
 from nav_msgs.msg import Path as PathMessage
 from rcl_interfaces.srv import SetParameters
 from rclpy.action import ActionClient
+from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -98,10 +100,14 @@ class Planner:
 class Client:
     def __init__(self, namespace):
         self.namespace = namespace
-        self.node = rclpy.create_node("client", namespace=namespace, start_parameter_services=False)
+        # For this process only: the planner keeps DDS's defaults.
+        with mock.patch.dict(os.environ, FASTRTPS_DEFAULT_PROFILES_FILE=str(Path(__file__).with_name("client.xml"))):
+            self.node = rclpy.create_node("client", namespace=namespace, start_parameter_services=False)
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
         self.publishers = {}
+        # The topics whose subscribers are known to hear this client.
+        self.heard = set()
         self.services = {}
         self.actions = {}
         # Where the planner's actions and private services are.
@@ -129,6 +135,7 @@ class Client:
         self.wait(lambda: time.monotonic() > end)
 
     def connect(self):
+        self.heard.clear()
         # Of its topics, the node subscribes to goals last.
         topic = self.publisher(PoseStamped, "goal_pose")
         self.wait(lambda: topic.get_subscription_count() and self.node.count_publishers(f"{self.namespace}/plan"))
@@ -144,14 +151,18 @@ class Client:
         return self.publishers[topic]
 
     def send(self, topic, message, qos=VOLATILE):
-        """Publish, once the planner is listening. On loopback, small messages arrive in the order sent."""
+        """Publish, once the planner is listening. On loopback, small messages then arrive in the order sent."""
         is_new = topic not in self.publishers
         publisher = self.publisher(type(message), topic, qos)
         self.wait(publisher.get_subscription_count)
         if is_new:
-            # A volatile subscription drops what is sent before it, too, has discovered the publisher.
+            # A best-effort subscription drops what is sent before it, too, has discovered the publisher.
             self.idle(0.1)
         publisher.publish(message)
+        if topic not in self.heard:
+            # A reliable one gets it up to half a second late, so a message on another topic would overtake it.
+            self.wait(lambda: publisher.wait_for_all_acked(Duration(seconds=0.005)))
+            self.heard.add(topic)
 
     def next(self, messages, action):
         """The first message that follows an action."""
