@@ -98,7 +98,7 @@ impl<'a> CostSurface<'a> {
     }
 
     /// The quick test, which most segments pass: a bounding box under 8 cells a side with no forbidden cell in it.
-    #[inline]
+    #[inline(always)]
     fn is_box_clear(&self, a: GridPoint, b: GridPoint, margin: f64) -> bool {
         const BYTES: u64 = u64::MAX / 255;
         let span = |a: f64, b: f64| {
