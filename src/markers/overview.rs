@@ -70,13 +70,23 @@ impl Overview {
     }
 }
 
+/// Reads only the unknown cells round them, since every message of markers asks.
 fn known_cells(costs: CostView) -> Window {
     let is_known = |&cost: &u8| cost != UNKNOWN;
-    let rows = costs.costs().chunks(costs.geometry().width()).zip(0..);
     // Unlike a search that stops early, this is vectorised.
-    let rows = rows.filter(|(row, _)| row.iter().copied().min().is_some_and(|least| is_known(&least)));
-    Window::around(rows.flat_map(|(row, y)| {
-        let ends = [row.iter().position(is_known), row.iter().rposition(is_known)];
-        ends.into_iter().flatten().map(move |x| Cell::new(x as i32, y))
-    }))
+    let has_known = |cells: &[u8]| cells.iter().copied().min().is_some_and(|least| is_known(&least));
+    let rows = || costs.costs().chunks(costs.geometry().width());
+    let Some((first, last)) = rows().position(has_known).zip(rows().rposition(has_known)) else {
+        return Window::default();
+    };
+    let (mut left, mut right) = (costs.geometry().width(), 0);
+    for row in rows().take(last + 1).skip(first) {
+        if has_known(&row[..left]) {
+            left = row.iter().position(is_known).unwrap_or(left);
+        }
+        if has_known(&row[right..]) {
+            right = row.iter().rposition(is_known).map_or(right, |x| x + 1);
+        }
+    }
+    Window { min: Cell::new(left as i32, first as i32), end: Cell::new(right as i32, last as i32 + 1) }
 }
