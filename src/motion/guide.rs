@@ -2,10 +2,9 @@
 
 use super::model::Model;
 use crate::collision::Frame;
-use crate::costmap::CostView;
 use crate::map::{Blocks, Cell, GridPoint, Vector, Window};
 use crate::path::cell_under;
-use crate::search::{CostField, FREE_STEP, StepCosts, UNREACHED};
+use crate::search::{CostField, Disc, FREE_STEP, StepCosts, UNREACHED};
 
 const SIDE: i32 = CostField::BLOCK;
 
@@ -18,7 +17,7 @@ pub struct Guide<'a> {
     /// The cost of the 2D route.
     pub at_start: f64,
     /// Whether some cells have no cost only because they are far from that route.
-    pub is_partial: bool,
+    is_partial: bool,
 }
 
 impl<'a> Guide<'a> {
@@ -59,6 +58,11 @@ impl<'a> Guide<'a> {
         between.or_else(|| Some(via.fold(f64::INFINITY, f64::min)).filter(|cost| cost.is_finite()))
     }
 
+    /// Whether a point might have a cost if the guide reached further.
+    pub fn falls_short_of(&mut self, point: GridPoint) -> bool {
+        self.is_partial && self.at(point, 0.0).is_none() && self.field.is_passable(cell_under(point))
+    }
+
     /// The cell so many steps nearer to the goal, unless the goal is nearer than that.
     pub fn downhill(&mut self, from: GridPoint, steps: usize) -> Option<Cell> {
         (0..steps).try_fold(cell_under(from), |cell, _| {
@@ -71,8 +75,9 @@ impl<'a> Guide<'a> {
 
 /// Where a 2D route begins or ends for a robot at a pose: the passable cell in sight that is nearest to the largest
 /// circle in its body. The costs may block a cell that the body fits.
-pub fn anchor(model: &Model, costs: CostView, steps: &StepCosts, frame: Frame) -> Option<Cell> {
-    let (is_passable, centre) = (|cell| steps.passable(costs.cost(cell)), frame.to_grid(model.incentre));
+pub fn anchor(model: &Model, steps: &StepCosts, closed: &[Disc], frame: Frame) -> Option<Cell> {
+    let (costs, centre) = (model.body.costs, frame.to_grid(model.incentre));
+    let is_passable = |cell| steps.passable(costs.cost(cell)) && !closed.iter().any(|disc| disc.contains(cell));
     if is_passable(cell_under(centre)) {
         return Some(cell_under(centre));
     }

@@ -1,7 +1,7 @@
 //! From one pose to another: rounds of the search over poses, each told by the last where not to look.
 //!
-//! A search that floods a building in three dimensions takes seconds. So when one stalls, the place is blocked in the
-//! 2D costs, and the next round gets a new guide in a fraction of a millisecond.
+//! A search that floods a building in three dimensions takes seconds. So when one stalls, the place is closed to the
+//! 2D search, and the next round gets a new guide in a fraction of a millisecond.
 
 use super::guide::{Guide, anchor};
 use super::lane::Lane;
@@ -9,23 +9,21 @@ use super::model::Model;
 use super::search::{Effort, Ending, Search};
 use super::shorten::shorten;
 use super::track::Track;
-use super::tree::{End, FINEST, Node};
-use super::way_out::WayOut;
+use super::tree::{End, Node};
+use super::way_in::{Entry, WayIn};
+use super::way_out::{PATIENCE, WayOut};
 use crate::collision::Frame;
-use crate::costmap::{CostView, INSCRIBED};
-use crate::map::{Cell, Window};
+use crate::map::Cell;
 use crate::path;
-use crate::search::{FREE_STEP, NoRoute, Query, Route, Source, StepCosts, TileSearch, UNREACHED};
+use crate::search::{Disc, FREE_STEP, NoRoute, Query, Route, Source, StepCosts, TileSearch, UNREACHED};
 use crate::settings::Reversing;
 
-/// How much dearer than the best 2D route the guide's cells are at first, in turning radii.
-const FIRST_SLACK: f64 = 10.0;
+/// How much dearer than the best 2D route the guide's cells are, in turning radii: at first, and as the search strays.
+const SLACKS: [f64; 3] = [10.0, 80.0, f64::INFINITY];
 /// Places that may turn out impassable before the search goes back to the first of them, and insists.
 const MOST_DEAD_ENDS: usize = 24;
 /// The least that a metre backwards counts for if it is only to leave, so that it stops as soon as it can.
 const LEAVING_PENALTY: f64 = 4.0;
-/// A goal is deep in a narrow place if its way out is more than so many reaches long.
-const DEEP: f64 = 4.0;
 /// On a route shorter than so many metres, free floor weighs this much. A swing out into the open would otherwise be
 /// cheaper than a short shunt beside the wall.
 const SHORT_TRIP: f64 = 6.0;
@@ -58,7 +56,8 @@ pub struct Searches {
     pub guide: TileSearch,
     /// The cells under the last search's poses, each with whether it was expanded.
     pub cells: Vec<(Cell, bool)>,
-    /// The length of the last manoeuvre's 2D route, which no path can undercut by much. 0 if it is not known.
+    /// The length of the last manoeuvre's 2D route, which no path to a goal nearby can undercut by much.
+    /// 0 if it is not known.
     pub route_length: f64,
 }
 
@@ -70,8 +69,10 @@ pub struct Manoeuvre<'a> {
     /// The likeliest first.
     pub starts: &'a [Choice],
     pub goals: &'a [Choice],
-    /// Whether to give up early on a goal that is hard to get into, since another may stand in for it.
-    pub has_alternatives: bool,
+    /// How far from the goal others may stand in for it.
+    pub tolerance: f64,
+    /// That of the first round.
+    pub effort: Effort,
 }
 
 impl Manoeuvre<'_> {
@@ -82,7 +83,7 @@ impl Manoeuvre<'_> {
     }
 }
 
-fn roots(choices: &[Choice], may_reverse: bool) -> Vec<Node> {
+pub fn roots(choices: &[Choice], may_reverse: bool) -> Vec<Node> {
     choices.iter().map(|&(frame, cost)| Node::root(frame, cost, may_reverse)).collect()
 }
 
@@ -94,29 +95,18 @@ struct Stall {
     has_had_room: bool,
 }
 
-/// How a goal can be got into.
-#[derive(Clone, Copy, PartialEq)]
-enum Entry {
-    Open,
-    /// Only from within a dead end, which the robot may be in.
-    FromWithin,
-    Impossible,
-}
-
 struct Rounds<'a> {
     task: Manoeuvre<'a>,
     start: WayOut,
-    goal: WayOut,
-    entry: Entry,
+    goal: WayIn,
     /// The start's way out, if the search is to begin at its end.
     lead_in: Track,
-    /// Whether the guide leads to the end of the goal's way out, rather than to the goal.
-    aims_at_exit: bool,
-    slack: f64,
-    /// The costs with the dead ends blocked, if there are any.
-    blocked: Vec<u8>,
-    dead_ends: Vec<Cell>,
+    /// The guide's, and those that are left to try.
+    slacks: &'static [f64],
+    dead_ends: Vec<Disc>,
     effort: Effort,
+    /// Whether this round searches in full round its foremost pose.
+    is_focused: bool,
 }
 
 impl<'a> Rounds<'a> {
@@ -127,34 +117,21 @@ impl<'a> Rounds<'a> {
             task.model.least_weight = SHORT_TRIP_WEIGHT;
         }
         let mut start = WayOut::new(&task.model, End::Start, roots(task.starts, anywhere), 1);
-        let backs_out = task.reversing == Reversing::ToLeave && start.is_sealed(&task.model)?;
+        let backs_out = task.reversing == Reversing::ToLeave && start.is_sealed(&task.model, PATIENCE)?;
         if backs_out {
             task.model.backs_out = true;
             task.model.reverse_penalty = task.model.reverse_penalty.max(LEAVING_PENALTY);
             start = WayOut::new(&task.model, End::Start, roots(task.starts, true), 1);
         }
-        let model = &task.model;
-        let mut goal = WayOut::new(model, End::Goal, roots(task.goals, anywhere), FINEST);
-        let is_sealed = goal.is_sealed(model)? || (!anywhere && goal.is_cut_off_from_the_open(model));
-        let is_like = |a: &Frame, b: &Frame| {
-            (a.position - b.position).norm() < model.drive.radius() && a.ahead.dot(&b.ahead) > 0.8
-        };
-        let is_on_the_way_in =
-            goal.tree.nodes.iter().any(|node| task.starts.iter().any(|start| is_like(&node.frame, &start.0)));
-        let sealed_entry = if is_on_the_way_in || backs_out { Entry::FromWithin } else { Entry::Impossible };
         Ok(Self {
-            entry: if is_sealed { sealed_entry } else { Entry::Open },
-            aims_at_exit: !(anywhere || is_on_the_way_in || is_sealed)
-                && task.goals.len() == 1
-                && goal.depth() > DEEP * model.body.reach(),
-            slack: FIRST_SLACK * model.drive.radius() * f64::from(FREE_STEP),
-            effort: if task.has_alternatives { Effort::Hasty } else { Effort::Usual },
+            goal: WayIn::new(&task)?,
+            slacks: &SLACKS,
+            effort: task.effort,
+            is_focused: false,
             lead_in: Vec::new(),
-            blocked: Vec::new(),
             dead_ends: Vec::new(),
             task,
             start,
-            goal,
         })
     }
 
@@ -162,7 +139,9 @@ impl<'a> Rounds<'a> {
         let anywhere = self.task.reversing == Reversing::Anywhere;
         loop {
             match self.search(searches) {
-                Err(Stuck::Disconnected | Stuck::AtStart(_) | Stuck::AtGoal(_)) if !self.blocked.is_empty() => {
+                Err(Stuck::Disconnected | Stuck::AtStart(_) | Stuck::AtGoal(_))
+                    if !self.dead_ends.is_empty() && self.goal.entry != Entry::Impossible =>
+                {
                     self.insist();
                 }
                 Err(stuck) => return Err(stuck),
@@ -170,7 +149,7 @@ impl<'a> Rounds<'a> {
                     self.lead_in.pop();
                     return Ok(shorten(&self.task.model, &[self.lead_in, track].concat(), anywhere)?);
                 }
-                Ok((Ending::Strayed, _)) => self.slack *= 8.0,
+                Ok((Ending::Strayed, _)) => self.slacks = &self.slacks[1..],
                 Ok((Ending::Stalled, stall)) if self.learn(&stall)? => {}
                 Ok((Ending::Stalled | Ending::Exhausted, stall)) => return Err(self.verdict(&stall)),
             }
@@ -179,23 +158,25 @@ impl<'a> Rounds<'a> {
 
     fn search(&mut self, searches: &mut Searches) -> Result<(Ending, Stall), Stuck> {
         let (mut model, anywhere) = (self.task.model, self.task.reversing == Reversing::Anywhere);
-        let real = model.body.costs;
-        let costs = if self.blocked.is_empty() { real } else { real.with_costs(&self.blocked) };
+        let costs = model.body.costs;
         let starts = match self.lead_in.last() {
             Some(&exit) => roots(&[(exit, 0.0)], anywhere),
             None => roots(self.task.starts, anywhere || model.backs_out),
         };
-        let route = self.route(costs, &starts, &mut searches.guide)?;
+        let route = self.route(&starts, &mut searches.guide)?;
         searches.cells.clear();
-        if self.entry == Entry::Impossible {
-            searches.cells.extend(self.goal.tree.cells());
+        if self.goal.entry == Entry::Impossible {
+            searches.cells.extend(self.goal.way.tree.cells());
             return Err(Stuck::AtGoal(self.task.goals[0].0));
         }
 
         let centres: Vec<_> = route.cells.iter().rev().map(|cell| cell.centre()).collect();
         let centre_line = path::facing_ahead(&path::smooth(model.surface, &centres, &|_, _| true));
         let length = path::grid_length(&centre_line);
-        if searches.route_length == 0.0 && !self.aims_at_exit {
+        let bars_all_goals = |end: &Disc| {
+            (end.centre.centre() - model.ends[1]).norm() > self.task.tolerance + end.radius + 2.0 * model.body.reach()
+        };
+        if self.goal.aim().is_none() && self.dead_ends.iter().all(bars_all_goals) {
             searches.route_length = length;
         }
         if length > 1.2 * SHORT_TRIP * model.metre {
@@ -204,9 +185,9 @@ impl<'a> Rounds<'a> {
         let lanes = Lane::along(&model, &centre_line, path::pose_spacing(costs.geometry()));
         let at_start = f64::from(route.cost) / f64::from(FREE_STEP);
         let (field, scale) = (searches.guide.field(costs), (model.least_weight * length / at_start.max(1.0)).max(1.0));
-        let guide = Guide::new(field, costs.geometry().window(), at_start, scale, self.slack < UNREACHED.into());
-        let mut search = Search::new(&model, guide, lanes, &mut self.goal);
-        let ending = search.run(&starts, self.effort)?;
+        let guide = Guide::new(field, costs.geometry().window(), at_start, scale, self.slacks.len() > 1);
+        let mut search = Search::new(&model, guide, lanes, &mut self.goal.way);
+        let ending = search.run(&starts, self.effort, self.is_focused || self.effort == Effort::Insistent)?;
 
         let foremost = search.tree.nodes[search.foremost].frame;
         let has_failed = !matches!(ending, Ending::Found(_));
@@ -214,23 +195,23 @@ impl<'a> Rounds<'a> {
             .then(|| search.guide.downhill(foremost.to_grid(model.incentre), model.body.reach() as usize + 2));
         let stall = Stall { foremost, beyond: beyond.flatten(), has_had_room: search.first_room.is_some() };
         searches.cells.extend(search.tree.cells());
-        searches.cells.extend(self.goal.tree.cells());
+        searches.cells.extend(self.goal.way.tree.cells());
         Ok((ending, stall))
     }
 
     /// The cheapest 2D route from where the guide leads back to the start, which leaves the costs round it in `search`.
-    fn route(&self, costs: CostView, starts: &[Node], search: &mut TileSearch) -> Result<Route, Stuck> {
+    fn route(&self, starts: &[Node], search: &mut TileSearch) -> Result<Route, Stuck> {
         let Manoeuvre { model, steps, goals, .. } = &self.task;
-        let exit = self.goal.exit.filter(|_| self.aims_at_exit).map(|exit| [(self.goal.tree.nodes[exit].frame, 0.0)]);
+        let exit = self.goal.aim().map(|exit| [(exit, 0.0)]);
         let source = |&(frame, cost): &Choice| {
             Some(Source {
-                cell: anchor(model, costs, steps, frame)?,
+                cell: anchor(model, steps, &self.dead_ends, frame)?,
                 cost: (cost * f64::from(FREE_STEP)).min(f64::from(UNREACHED / 2)) as u32,
             })
         };
         let start = starts
             .iter()
-            .find_map(|start| anchor(model, costs, steps, start.frame))
+            .find_map(|start| anchor(model, steps, &self.dead_ends, start.frame))
             .ok_or(Stuck::AtStart(starts[0].frame))?;
         let mut sources: Vec<_> = exit.as_ref().map_or(*goals, |exit| exit).iter().filter_map(source).collect();
         sources.sort_by_key(|source| (source.cell, source.cost));
@@ -239,9 +220,10 @@ impl<'a> Rounds<'a> {
         if sources.is_empty() {
             return Err(Stuck::AtGoal(goals[0].0));
         }
-        let slack = if self.entry == Entry::Impossible { 0 } else { self.slack as u32 };
-        let route =
-            search.search_around(costs, &Query { steps: steps.reversed(), sources, goal: start }, slack, model.limits);
+        let radii = if self.goal.entry == Entry::Impossible { 0.0 } else { self.slacks[0] };
+        let slack = (radii * model.drive.radius() * f64::from(FREE_STEP)) as u32;
+        let query = Query { steps: steps.reversed(), sources, goal: start };
+        let route = search.search_around(model.body.costs, &query, &self.dead_ends, slack, model.limits);
         route.map_err(|reason| if reason == NoRoute::Disconnected { Stuck::Disconnected } else { reason.into() })
     }
 
@@ -252,52 +234,36 @@ impl<'a> Rounds<'a> {
     /// Changes something for the next round, unless nothing is left to try.
     fn learn(&mut self, stall: &Stall) -> Result<bool, NoRoute> {
         let model = self.task.model;
-        let is_still_at_start = !stall.has_had_room && self.lead_in.is_empty() && !self.start.is_sealed(&model)?;
-        let is_on_way_in = self
-            .goal
-            .tree
-            .nodes
-            .iter()
-            .any(|node| (node.frame.position - stall.foremost.position).norm() < model.body.reach());
+        if self.goal.look_further(&self.task)? {
+            return Ok(true);
+        }
+        let is_still_at_start = !stall.has_had_room && self.lead_in.is_empty();
+        let is_sealed_in = is_still_at_start && self.start.is_sealed(&model, PATIENCE)?;
+        let may_block = !is_sealed_in && self.goal.entry == Entry::Open && self.dead_ends.len() < MOST_DEAD_ENDS;
         if let Some(exit) = self.start.exit.filter(|_| is_still_at_start) {
             self.lead_in = self.start.tree.branch(exit).into_iter().rev().collect();
-        } else if is_on_way_in && !self.aims_at_exit && self.goal.depth() > model.drive.radius() {
-            self.aims_at_exit = true;
+        } else if self.goal.aim_further_back(&self.task, stall.foremost)? {
+            return Ok(true);
         } else if self.effort == Effort::Insistent && !self.dead_ends.is_empty() {
             self.insist();
         } else if self.effort == Effort::Insistent || (self.effort == Effort::Hasty && self.is_at_goal(stall.foremost))
         {
             return Ok(false);
-        } else if let Some(cell) =
-            stall.beyond.filter(|_| self.dead_ends.len() < MOST_DEAD_ENDS && self.entry == Entry::Open)
-        {
-            self.block(cell);
+        } else if let Some(centre) = stall.beyond.filter(|_| may_block) {
+            // A closer look often gets through, which saves a detour. A cautious path would rather go round.
+            self.is_focused = !self.is_focused && model.caution <= 1.0;
+            self.dead_ends.extend((!self.is_focused).then_some(Disc { centre, radius: model.inradius.max(2.0) }));
         } else {
             self.insist();
         }
         Ok(true)
     }
 
-    fn block(&mut self, centre: Cell) {
-        let (costs, radius) = (self.task.model.body.costs, self.task.model.inradius.max(2.0));
-        if self.blocked.is_empty() {
-            self.blocked = costs.costs().to_vec();
-        }
-        self.dead_ends.push(centre);
-        let around = Window::around([centre]).grown(radius as i32).intersection(costs.geometry().window());
-        for cell in around.cells().filter(|cell| (cell.centre() - centre.centre()).norm() <= radius) {
-            self.blocked[costs.geometry().index(cell)] = INSCRIBED;
-        }
-    }
-
     /// Blocking may have been hasty, so it tries again with much more patience: at the last dead end, and then at the first.
     fn insist(&mut self) {
-        let mut kept = std::mem::take(&mut self.dead_ends);
-        kept.truncate(if self.effort == Effort::Insistent { 0 } else { kept.len().saturating_sub(1) });
-        (self.blocked, self.effort) = (Vec::new(), Effort::Insistent);
-        for cell in kept {
-            self.block(cell);
-        }
+        let kept = if self.effort == Effort::Insistent { 0 } else { self.dead_ends.len().saturating_sub(1) };
+        self.dead_ends.truncate(kept);
+        self.effort = Effort::Insistent;
     }
 
     fn verdict(&self, stall: &Stall) -> Stuck {

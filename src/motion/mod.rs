@@ -15,6 +15,7 @@ mod search;
 mod shorten;
 pub mod track;
 mod tree;
+mod way_in;
 mod way_out;
 
 pub use car::Car;
@@ -27,5 +28,6 @@ pub use lane::ROOM_IN_BENDS;
 pub use manoeuvre::{Choice, Manoeuvre, Searches, Stuck};
 pub use model::{Grazing, Model};
 pub use omni::Omni;
+pub use search::Effort;
 #[cfg(feature = "internals")]
 pub use {circles::Circles, curves::curve_length};

@@ -1,6 +1,6 @@
 //! What a robot's motions cost among the walls, in cells of free travel.
 
-use std::f64::consts::PI;
+use std::f64::consts::FRAC_PI_2;
 
 use super::curves::{Curve, Span};
 use super::drive::Drive;
@@ -236,12 +236,18 @@ impl Model<'_> {
 
     /// Whether the robot can turn about, one way or the other: from a pose, or into it if `sign` is negative.
     pub fn can_turn_round(&self, at: Frame, sign: f64) -> bool {
-        let (margin, length) = (self.body.padding + self.body.slack, sign * PI * self.drive.least_radius());
-        [PI, -PI].into_iter().any(|turn| {
-            let (side, back) = (track::arc_end(at, length / 2.0, turn / 2.0), track::arc_end(at, length, turn));
-            let is_clear =
-                |sweep: Sweep| self.body.keeps(&sweep, margin) && (length == 0.0 || self.origin_may_follow(&sweep));
-            is_clear(Sweep::arc(at, side)) && is_clear(Sweep::arc(side, back))
+        self.can_turn(at, sign, 2)
+    }
+
+    /// The same for so many quarters of a circle.
+    pub fn can_turn(&self, at: Frame, sign: f64, quarters: u8) -> bool {
+        let (margin, length) = (self.body.padding + self.body.slack, sign * FRAC_PI_2 * self.drive.least_radius());
+        let is_clear =
+            |sweep: Sweep| self.body.keeps(&sweep, margin) && (length == 0.0 || self.origin_may_follow(&sweep));
+        [FRAC_PI_2, -FRAC_PI_2].into_iter().any(|turn| {
+            let quarter =
+                |from, _| Some(track::arc_end(from, length, turn)).filter(|&to| is_clear(Sweep::arc(from, to)));
+            (0..quarters).try_fold(at, quarter).is_some()
         })
     }
 

@@ -32,7 +32,7 @@ const LEAVING_RANGE: f64 = 2.0;
 /// How long a search goes on without coming nearer to the goal.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
-    /// As usual on the way, but briefly at the goal.
+    /// As usual on the way, but briefly at the goal, since another may stand in for that.
     Hasty,
     Usual,
     /// Long, and in full round the foremost pose.
@@ -100,7 +100,7 @@ impl<'a, 'b> Search<'a, 'b> {
         }
     }
 
-    pub fn run(&mut self, roots: &[Node], effort: Effort) -> Result<Ending, NoRoute> {
+    pub fn run(&mut self, roots: &[Node], effort: Effort, is_focused: bool) -> Result<Ending, NoRoute> {
         for root in roots {
             let estimate =
                 estimate(self.model, &mut self.guide, &root.frame).unwrap_or(self.guide.at_start * HEURISTIC_WEIGHT);
@@ -114,8 +114,7 @@ impl<'a, 'b> Search<'a, 'b> {
             (count, idle) = (count + 1, idle + 1);
             let Node { frame, cost, estimate, .. } = self.tree.nodes[turn.index];
             if estimate < self.tree.nodes[self.foremost].estimate {
-                (self.foremost, self.tree.focus) =
-                    (turn.index, (effort == Effort::Insistent).then_some(frame.position));
+                (self.foremost, self.tree.focus) = (turn.index, is_focused.then_some(frame.position));
             }
             if estimate < record - self.model.drive.radius() {
                 (record, idle) = (estimate, 0);
@@ -131,10 +130,11 @@ impl<'a, 'b> Search<'a, 'b> {
                 self.tree.promote(self.foremost, PROMOTION.1);
             } else if idle > self.patience(effort) {
                 return Ok(Ending::Stalled);
-            } else if strays > MOST_STRAYS && self.guide.is_partial {
+            } else if strays > MOST_STRAYS {
                 return Ok(Ending::Strayed);
             }
-            strays += usize::from(!self.expand(turn));
+            self.expand(turn);
+            strays += usize::from(self.guide.falls_short_of(frame.to_grid(self.model.incentre)));
         }
         Ok(self.best.take().map_or(Ending::Exhausted, |(_, track)| Ending::Found(track)))
     }
@@ -148,8 +148,8 @@ impl<'a, 'b> Search<'a, 'b> {
         }
     }
 
-    /// Returns whether the guide knows the node's place. A robot that backs out may reverse only until it has room, or has left.
-    fn expand(&mut self, turn: Turn) -> bool {
+    /// A robot that backs out may reverse only until it has room, or has left.
+    fn expand(&mut self, turn: Turn) {
         let (model, Node { frame, cost, may_reverse, gear, .. }) = (self.model, &mut self.tree.nodes[turn.index]);
         let range = model.drive.radius() + LEAVING_RANGE * model.body.reach();
         *may_reverse &= !(model.backs_out && *gear == Gear::Forward && (frame.position - model.ends[0]).norm() > range);
@@ -169,14 +169,15 @@ impl<'a, 'b> Search<'a, 'b> {
             let further = || parent.estimate + model.weight(frame) * (frame.position - parent.frame.position).norm();
             estimate(model, guide, frame).unwrap_or_else(further)
         });
-        guide.at(frame.to_grid(model.incentre), 0.0).is_some()
     }
 
     /// Tries a curve to the likeliest target. After a miss, the goal's tree grows and its newest target has a try.
     fn aim_at_goal(&mut self, index: usize) {
         self.take_new_targets();
-        let scores = self.targets.iter().map(|target| Some(self.guess(index, target)? + target.handicap));
-        let Some(chosen) = least(scores).filter(|&chosen| !self.connect(index, self.targets[chosen].index)) else {
+        let chosen = least(&self.targets, |target, limit| {
+            Some(self.guess(index, target, limit - target.handicap)? + target.handicap)
+        });
+        let Some(chosen) = chosen.filter(|&chosen| !self.connect(index, self.targets[chosen].index)) else {
             return;
         };
         self.targets[chosen].handicap +=
@@ -186,22 +187,26 @@ impl<'a, 'b> Search<'a, 'b> {
         }
         // The guide draws the search right up to the goal, but the way in may have to begin further back.
         if let Some(target) = self.untried.pop()
-            && let Some(vantage) = least(
-                self.vantages
-                    .iter()
-                    .map(|&node| Some(self.guess(node, &self.targets[target])? + self.tree.nodes[node].cost)),
-            )
+            && let Some(vantage) = least(&self.vantages, |&node, limit| {
+                let cost = self.tree.nodes[node].cost;
+                Some(self.guess(node, &self.targets[target], limit - cost)? + cost)
+            })
         {
             self.connect(self.vantages[vantage], self.targets[target].index);
         }
     }
 
-    /// Roughly what a curve from a node to a target costs, if that is near enough.
+    /// Roughly what a curve from a node to a target costs, if that is near enough and may cost less than `limit`.
     #[inline]
-    fn guess(&self, index: usize, target: &Target) -> Option<f64> {
-        let (node, radius) = (&self.tree.nodes[index], self.model.drive.radius());
+    fn guess(&self, index: usize, target: &Target, limit: f64) -> Option<f64> {
+        let (node, radius) = (&self.tree.nodes[index], self.tree.radius);
         let way = target.frame.position - node.frame.position;
-        let distance = Some(way.norm_squared()).filter(|&squared| squared < (LONGEST_JOIN * radius).powi(2))?.sqrt();
+        let is_near = |&squared: &f64| {
+            (limit > 0.0)
+                & (squared < (LONGEST_JOIN * radius).powi(2))
+                & (squared * target.weight.powi(2) < limit * limit)
+        };
+        let distance = Some(way.norm_squared()).filter(is_near)?.sqrt();
         let alignment = (node.frame.ahead + target.frame.ahead).dot(&way) / distance.max(1e-9);
         let cost = |alignment: f64, factor: f64| factor * distance + 3.0 * radius * (2.0 - alignment).max(0.0).sqrt();
         let backwards = if node.may_reverse { cost(-alignment, self.model.reverse_penalty) } else { f64::INFINITY };
@@ -324,11 +329,13 @@ fn estimate(model: &Model, guide: &mut Guide, frame: &Frame) -> Option<f64> {
     guide.at(frame.to_grid(model.incentre), model.weight(frame)).map(|cost| HEURISTIC_WEIGHT * cost.max(least))
 }
 
-/// The index of the least of some scores.
-fn least(scores: impl Iterator<Item = Option<f64>>) -> Option<usize> {
-    scores
-        .enumerate()
-        .filter_map(|(index, score)| Some((score?, index)))
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|least| least.1)
+/// The index of the item with the least score. `score` is told the least so far, and need not give a higher one.
+fn least<T>(items: &[T], score: impl Fn(&T, f64) -> Option<f64>) -> Option<usize> {
+    let (mut chosen, mut limit) = (None, f64::INFINITY);
+    for (index, item) in items.iter().enumerate() {
+        if let Some(score) = score(item, limit).filter(|&score| score < limit) {
+            (chosen, limit) = (Some(index), score);
+        }
+    }
+    chosen
 }

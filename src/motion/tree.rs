@@ -105,7 +105,8 @@ pub struct Tree {
     bins: FxHashMap<u64, f64>,
     /// How many nodes each region of poses has had.
     crowds: FxHashMap<u64, f64>,
-    radius: f64,
+    /// The drive's, at hand.
+    pub radius: f64,
     /// The finest level of refinement that it still takes.
     pub finest: u8,
     /// A place whose surroundings are searched in full, however dear or crowded.

@@ -15,9 +15,11 @@ const OUTWARD_PULL: f64 = 1.1;
 const CLEARANCE_PULL: f64 = 6.0;
 /// Only a tree with fewer nodes takes the finest moves. A larger one has room to get by without.
 const FINEST_NODES: usize = 800;
-/// Expansions after which an end is taken to have a way out, and after which open floor is no longer sought.
-const PATIENCE: usize = 25_000;
+/// Expansions after which an end is taken to have a way out, and after which open floor and room for a circle are no
+/// longer sought.
+pub const PATIENCE: usize = 25_000;
 const OPEN_PATIENCE: usize = 400;
+const CIRCLE_PATIENCE: usize = 5000;
 
 pub struct WayOut {
     pub tree: Tree,
@@ -69,9 +71,9 @@ impl WayOut {
         true
     }
 
-    /// Grows until it has an exit, and says whether there is none at all.
-    pub fn is_sealed(&mut self, model: &Model) -> Result<bool, NoRoute> {
-        for count in 0..PATIENCE {
+    /// Grows until it has an exit, by so many poses at most, and says whether there is none at all.
+    pub fn is_sealed(&mut self, model: &Model, patience: usize) -> Result<bool, NoRoute> {
+        for count in 0..patience {
             if self.exit.is_some() || !self.grow(model) {
                 return Ok(self.exit.is_none());
             } else if count % 16 == 0 {
@@ -85,6 +87,21 @@ impl WayOut {
     /// all a dead end.
     pub fn is_cut_off_from_the_open(&mut self, model: &Model) -> bool {
         (0..OPEN_PATIENCE).any(|_| self.is_in_the_open || !self.grow(model)) && !self.is_in_the_open
+    }
+
+    /// Moves the exit on to where the robot can drive a whole circle. Half of one may only lead round a corner, and so
+    /// is no sign that a car can get there from any side. Says whether the exit has moved.
+    pub fn move_exit_to_a_circle(&mut self, model: &Model) -> Result<bool, NoRoute> {
+        for rank in 0..CIRCLE_PATIENCE {
+            model.limits.check()?;
+            while rank == self.closed.len() && self.grow(model) {}
+            let Some(&index) = self.closed.get(rank) else { break };
+            if model.can_turn(self.tree.nodes[index].frame, self.tree.end.away(), 4) {
+                self.is_in_the_open = true;
+                return Ok(self.exit.replace(index) != Some(index));
+            }
+        }
+        Ok(false)
     }
 
     /// How far the exit is from the end, or 0.

@@ -9,7 +9,7 @@ use super::stand_ins::StandIns;
 use super::surroundings::Surroundings;
 use crate::collision::{Frame, Sweep};
 use crate::motion::track::{self, Gear, Track};
-use crate::motion::{Choice, Grazing, Manoeuvre, Model, Stuck};
+use crate::motion::{Choice, Effort, Grazing, Manoeuvre, Model, Stuck};
 use crate::search::StepCosts;
 use crate::settings::Reversing;
 
@@ -66,21 +66,24 @@ impl<'a> Approach<'a> {
             return self.arrive(exact);
         }
         let goals = [exact, &self.stand_ins()].concat();
-        let track = self.manoeuvre(&goals, false)?;
+        let track = self.manoeuvre(&goals, Effort::Usual)?;
         let reason = if exact.is_empty() { self.goal.obstruction(self.context) } else { Obstruction::TooTight };
         let has_moved = track[track.len() - 1].position != self.goal.position;
         let (body, margin) = (self.model.body, -LIGHT_GRAZE * self.model.metre);
-        let is_near =
-            |sweep: &Sweep| (sweep.to.position - self.goal.position).norm() < self.tolerance + 2.0 * body.reach();
+        let is_near = |sweep: &Sweep| self.is_near_goal(sweep.to);
         if has_moved && track::sweeps(&track).filter(is_near).any(|sweep| !body.keeps(&sweep, margin)) {
             return Err(stuck);
         }
         Ok(Some((track, has_moved.then_some(reason))))
     }
 
+    fn is_near_goal(&self, at: Frame) -> bool {
+        (at.position - self.goal.position).norm() <= self.tolerance + 2.0 * self.model.body.reach()
+    }
+
+    /// Whether it is stuck where moving the goal cannot help.
     fn is_far_from_goal(&self, stuck: Stuck) -> bool {
-        let near = self.tolerance + 2.0 * self.model.body.reach();
-        matches!(stuck, Stuck::OnTheWay(at) if (at.position - self.goal.position).norm() > near)
+        matches!(stuck, Stuck::AtStart(at) | Stuck::OnTheWay(at) if !self.is_near_goal(at))
     }
 
     fn arrive(&mut self, exact: &[Choice]) -> Result<Arrival, Stuck> {
@@ -90,7 +93,7 @@ impl<'a> Approach<'a> {
         let nearest = if exact.is_empty() { self.stand_ins.within(least)? } else { exact.to_vec() };
         let (may_move, unfit) = (least < self.tolerance, exact.is_empty().then(|| self.goal.obstruction(self.context)));
 
-        let first = self.manoeuvre(&nearest, may_move);
+        let first = self.manoeuvre(&nearest, if may_move { Effort::Hasty } else { Effort::Usual });
         let is_in_pocket = || {
             let centre = nearest[0].0.to_grid(self.model.incentre);
             Surroundings::is_pocket(self.context, self.steps, centre)
@@ -116,10 +119,10 @@ impl<'a> Approach<'a> {
         }
         match first {
             // Nothing nearby is easy, so it is worth trying in earnest.
-            Err(Stuck::AtGoal(_)) if may_move => match self.manoeuvre(&nearest, false) {
+            Err(Stuck::AtGoal(_)) if may_move => match self.manoeuvre(&nearest, Effort::Usual) {
                 Err(stuck @ Stuck::AtGoal(_)) if !self.stand_ins().is_empty() => {
                     let goals = self.stand_ins();
-                    self.manoeuvre(&goals, false)
+                    self.manoeuvre(&goals, Effort::Usual)
                         .map(|track| Some((track, reason)))
                         .map_err(|other| if matches!(other, Stuck::Stopped(_)) { other } else { stuck })
                 }
@@ -150,7 +153,7 @@ impl<'a> Approach<'a> {
         let (mut best, mut radius, mut far_enough, mut precision) = (None, self.tolerance, self.tolerance, 0.0);
         while radius - too_near > precision {
             let goals = self.stand_ins.within(radius)?;
-            match (!goals.is_empty()).then(|| self.manoeuvre(&goals, true)) {
+            match (!goals.is_empty()).then(|| self.manoeuvre(&goals, Effort::Hasty)) {
                 Some(Ok(track)) if track::length(&track) < longest => {
                     // A goal that moves anyway is not worth a detour either.
                     longest = longest.min(track::length(&track) + REAL_DETOUR.0 * self.model.metre);
@@ -166,7 +169,7 @@ impl<'a> Approach<'a> {
         Ok(best)
     }
 
-    fn manoeuvre(&self, goals: &[Choice], has_alternatives: bool) -> Result<Track, Stuck> {
+    fn manoeuvre(&self, goals: &[Choice], effort: Effort) -> Result<Track, Stuck> {
         let (&Self { starts, steps, .. }, body) = (self, self.model.body);
         let is_tight = |ends: &[Choice]| {
             ends.iter().all(|end| !body.keeps_at(end.0, body.padding + ALL_BUT_TOUCHING * self.model.metre))
@@ -180,7 +183,7 @@ impl<'a> Approach<'a> {
         let (model, reversing) = (Model { grazing, ..self.model }, self.context.settings.reversing);
         let scratch = &mut *self.context.scratch.borrow_mut();
         scratch.last_search = Some(LastSearch::Poses);
-        Manoeuvre { model, steps, reversing, starts, goals, has_alternatives }
+        Manoeuvre { model, steps, reversing, starts, goals, tolerance: self.tolerance, effort }
             .plan(scratch.poses.get_or_insert_default())
     }
 }

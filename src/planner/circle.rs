@@ -27,7 +27,8 @@ pub(super) fn plan(context: &Context, stops: [GridStop; 2], old: Option<&OldRout
     let mut notes = Vec::new();
     // First, so that the search whose trace remains is the real one.
     let kept = old.and_then(|old| steadiness::resume(context, old, &sources));
-    let (mut route, end) = tolerance::route_to(context, &sources, stops, old.and_then(|old| old.end(geometry)))?;
+    let before = old.and_then(|old| old.end(geometry));
+    let (mut route, end) = tolerance::route_to(context, &sources, stops, before, kept.as_ref())?;
     if let Some(kept) = kept {
         route = steadiness::choose(context, kept, route, &mut notes);
     }

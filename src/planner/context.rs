@@ -1,6 +1,6 @@
 //! What all steps of one request work on.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, RefMut};
 
 use super::outcome::{Failure, Obstruction, Place, PlanError};
 use super::scratch::{LastSearch, Scratch};
@@ -9,7 +9,7 @@ use crate::costmap::{CostView, LETHAL, Terrain};
 use crate::map::{Cell, GridPoint};
 use crate::motion::turn_step;
 use crate::path::CostSurface;
-use crate::search::{FREE_STEP, Limits, Method, NoRoute, Query, Route, Source, StepCosts, UNREACHED};
+use crate::search::{AnySearch, FREE_STEP, Limits, Method, NoRoute, Query, Route, Source, StepCosts, UNREACHED};
 use crate::settings::Planning;
 
 pub(super) struct Context<'a> {
@@ -51,9 +51,16 @@ impl<'a> Context<'a> {
     }
 
     pub fn search(&self, steps: StepCosts, sources: &[Source], goal: Cell) -> Result<Route, NoRoute> {
-        let (query, scratch) = (Query { steps, sources: sources.to_vec(), goal }, &mut *self.scratch.borrow_mut());
-        scratch.last_search = Some(LastSearch::Cells);
-        scratch.route_search.search(self.costs, &query, &self.method, self.limits)
+        let query = Query { steps, sources: sources.to_vec(), goal };
+        self.route_search().search(self.costs, &query, &self.method, self.limits)
+    }
+
+    /// The search over cells, whose trace will then be the one shown.
+    pub fn route_search(&self) -> RefMut<'_, AnySearch> {
+        RefMut::map(self.scratch.borrow_mut(), |scratch| {
+            scratch.last_search = Some(LastSearch::Cells);
+            &mut scratch.route_search
+        })
     }
 }
 

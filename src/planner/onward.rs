@@ -18,7 +18,7 @@ pub(super) fn leading_on(vehicle: &Vehicle, stances: Vec<Choice>) -> Vec<Choice>
 
 fn priced(vehicle: &Vehicle, stances: &[Choice]) -> Option<Vec<Choice>> {
     let (Vehicle { context, model, steps, .. }, next) = (vehicle, vehicle.onward?);
-    let [from, to] = [stances[0].0, next.headings().next()?].map(|frame| anchor(model, context.costs, steps, frame));
+    let [from, to] = [stances[0].0, next.headings().next()?].map(|frame| anchor(model, steps, &[], frame));
     let route = context.search(*steps, &[from?.into()], to?).ok()?;
     let centres: Vec<_> = route.cells.iter().map(|cell| cell.centre()).collect();
     let line = path::facing_ahead(&path::smooth(model.surface, &centres, &|_, _| true));

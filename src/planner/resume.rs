@@ -135,7 +135,7 @@ fn nearest_fit(vehicle: &Vehicle) -> f64 {
 /// The cost of the best 2D route between a path's ends.
 fn cheapest_route(vehicle: &Vehicle, poses: &[GridPose]) -> Option<f64> {
     let Vehicle { context, model, steps, .. } = vehicle;
-    let cell = |pose: &GridPose| -> Option<Cell> { anchor(model, context.costs, steps, Frame::from(*pose)) };
+    let cell = |pose: &GridPose| -> Option<Cell> { anchor(model, steps, &[], Frame::from(*pose)) };
     let route = context.search(*steps, &[cell(poses.first()?)?.into()], cell(poses.last()?)?).ok()?;
     Some(f64::from(route.cost) / f64::from(FREE_STEP))
 }

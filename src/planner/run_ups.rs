@@ -7,7 +7,7 @@ use super::vehicle::Vehicle;
 use crate::collision::Frame;
 use crate::map::GridPose;
 use crate::motion::track::{self, Gear, Track};
-use crate::motion::{Choice, Manoeuvre, Model, Searches};
+use crate::motion::{Choice, Effort, Manoeuvre, Model, Searches};
 use crate::path;
 use crate::settings::Reversing;
 
@@ -55,8 +55,10 @@ fn try_in_turn(
     let longest = length + (LONGEST_DETOUR.0 * metre).max(LONGEST_DETOUR.1 * length);
     loop {
         mishaps[mishap as usize] += 1;
+        // Every attempt is cautious.
+        mishaps[Mishap::OnTheWay as usize] = mishaps[Mishap::OnTheWay as usize].max(1);
         let [at_start, at_goal, on_the_way] = mishaps;
-        let model = Model { caution: *CAUTIONS.get(on_the_way.max(1) - 1)?, ..vehicle.model };
+        let model = Model { caution: *CAUTIONS.get(on_the_way - 1)?, ..vehicle.model };
         let runs = [*RUNS.get(at_start)?, *RUNS.get(at_goal)?].map(|lookaheads| lookaheads * LOOKAHEAD * metre);
         let other = plan(vehicle, model, [poses[0], poses[poses.len() - 1]], runs, searches)?;
         match place_of_mishap(&vehicle.model, &other) {
@@ -92,7 +94,8 @@ fn plan(
         reversing: Reversing::Never,
         starts: &starts,
         goals: &goals,
-        has_alternatives: true,
+        tolerance: 0.0,
+        effort: Effort::Hasty,
     };
     let between = manoeuvre.plan(searches).ok()?;
     let [out, into] = [(&outs, between[0]), (&ins, between[between.len() - 1])]

@@ -4,7 +4,7 @@ use super::context::Context;
 use super::outcome::Note;
 use crate::costmap::CostView;
 use crate::map::{Cell, Geometry};
-use crate::search::{Route, Source};
+use crate::search::{NoRoute, Query, Route, Source, UNREACHED};
 
 /// How far along the old route, in metres, the robot rejoins it at the least.
 const REJOIN_AHEAD: f64 = 1.0;
@@ -89,6 +89,13 @@ pub(super) fn resume(context: &Context, old: &OldRoute, sources: &[Source]) -> O
     }
     route.cells.extend(&cells[done + 1..]);
     Some(route)
+}
+
+/// The cheapest route to where a kept one ends, unless it saves too little to matter. Showing that is quicker than finding it.
+pub(super) fn improve(context: &Context, sources: &[Source], kept: &Route) -> Result<Option<Route>, NoRoute> {
+    let query = Query { steps: context.steps, sources: sources.to_vec(), goal: kept.cells[kept.cells.len() - 1] };
+    let bound = f64::from(kept.cost) * (1.0 - NOTABLE_SAVING.min(context.settings.route_switch_margin));
+    context.route_search().search_below(context.costs, &query, kept, (bound as u32 + 1).min(UNREACHED), context.limits)
 }
 
 /// The kept route, unless the best is cheaper by the margin.

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::context::{Context, GridStop, no_route};
 use super::leg::{Failed, Impasse};
+use super::steadiness;
 use super::surroundings::Surroundings;
 use crate::map::{Cell, GridPoint, Window, distances_along};
 use crate::search::{NoRoute, Route, Source};
@@ -16,12 +17,13 @@ const WAY_ROUND: f64 = 0.75;
 const MUCH_NEARER: f64 = 0.25;
 
 /// The route to a stop or, if the robot cannot stand there, to a cell near it, and where that ends. `before` is where
-/// the robot's last route did.
+/// the robot's last route did, and `kept` is the way along that.
 pub(super) fn route_to(
     context: &Context,
     sources: &[Source],
     stops: [GridStop; 2],
     before: Option<Cell>,
+    kept: Option<&Route>,
 ) -> Result<(Route, GridPoint), Failed> {
     let (goal, metre) = (stops[1].position, context.costs.geometry().resolution().recip());
     let search = |cell| match context.search(context.steps, sources, cell) {
@@ -33,6 +35,10 @@ pub(super) fn route_to(
         Failed(no_route(context, stops, NoRoute::Disconnected), Some(Box::new(Impasse { stops, cells, stuck: None })))
     };
     if context.surface.is_passable(Cell::containing(goal)) && context.circle_fits(goal, goal, context.body.slack) {
+        if let Some(kept) = kept.filter(|kept| kept.cells.last() == Some(&Cell::containing(goal))) {
+            let better = steadiness::improve(context, sources, kept).map_err(|why| no_route(context, stops, why))?;
+            return Ok((better.unwrap_or_else(|| kept.clone()), goal));
+        }
         match search(Cell::containing(goal))? {
             Some(route) => return Ok((route, goal)),
             None if Surroundings::is_pocket(context, context.steps, goal) => {}

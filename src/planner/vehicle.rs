@@ -224,7 +224,7 @@ impl Vehicle<'_> {
         if let Stuck::Stopped(reason) = stuck {
             return self.stopped(reason);
         }
-        let cell = |&(frame, _): &Choice| anchor(&self.model, self.context.costs, &self.steps, frame);
+        let cell = |&(frame, _): &Choice| anchor(&self.model, &self.steps, &[], frame);
         let impasse = Impasse {
             stops: self.stops,
             cells: ends.map(|end| end.iter().filter_map(cell).collect()),

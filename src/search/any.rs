@@ -34,6 +34,22 @@ impl AnySearch {
         self.search(costs, query, method, limits)
     }
 
+    /// See [`TileSearch::search_below`].
+    pub fn search_below(
+        &mut self,
+        costs: CostView,
+        query: &Query,
+        known: &Route,
+        bound: u32,
+        limits: Limits,
+    ) -> Result<Option<Route>, NoRoute> {
+        if let Self::Tiles(search) = self {
+            return search.search_below(costs, query, known, bound, limits);
+        }
+        *self = Self::Tiles(Box::default());
+        self.search_below(costs, query, known, bound, limits)
+    }
+
     /// After [`NoRoute::Disconnected`], drops the goals that the search has shown to be out of reach too.
     pub fn drop_unreachable(&self, costs: CostView, goals: &mut Vec<Cell>) {
         match self {

@@ -14,7 +14,7 @@ pub use cell::{CellSearch, Expansion};
 pub use method::Method;
 pub use steps::{FREE_STEP, StepCosts, UNREACHED};
 pub(crate) use tile::CostField;
-pub use tile::{Flood, TileSearch};
+pub use tile::{Disc, Flood, TileSearch};
 pub use trace::Trace;
 
 use crate::map::Cell;
@@ -41,6 +41,14 @@ pub struct Query {
     pub sources: Vec<Source>,
     /// A passable cell.
     pub goal: Cell,
+}
+
+impl Query {
+    /// From the goal to the first source, for the same cost.
+    fn reversed(&self) -> Self {
+        let Source { cell, cost } = self.sources[0];
+        Self { steps: self.steps.reversed(), sources: vec![Source { cell: self.goal, cost }], goal: cell }
+    }
 }
 
 /// Neighbouring cells from a source to the goal, both included.

@@ -49,6 +49,19 @@ fn a_car_backs_into_a_bay_or_says_that_it_would_have_to() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
+fn a_car_that_drives_forwards_goes_round_the_block_to_face_a_goal_in_an_aisle() {
+    let settings = settings!(planning.minimum_turning_radius = 0.4, planning.reversing = Reversing::Never);
+    let world = World::with(shared_map("nav2_depot"), settings);
+    for (start, goal) in
+        [((-1.565, -4.755, 1.798), (14.435, -3.455, 2.474)), ((7.685, 5.095, 5.685), (15.385, -1.955, 0.924))]
+    {
+        let plan = world.inspected(start, goal);
+        assert!(plan.notes.is_empty() && plan.length() < 21.0, "{} m, {:?}", plan.length(), plan.notes);
+    }
+}
+
+#[test]
 fn a_car_turns_in_three_points_where_it_cannot_in_one() {
     for reversing in [Reversing::Anywhere, Reversing::ToLeave] {
         let plan = World::with(street(42, &[]), car(reversing)).inspected((7.0, 1.6, 0.0), (2.0, 2.5, PI));

@@ -94,6 +94,62 @@ proptest! {
             prop_assert_eq!(trace.open.cells().collect::<Vec<_>>(), geometry.window().cells().filter(is_open).collect::<Vec<_>>());
         }
     }
+
+    #[test]
+    fn a_bounded_search_from_either_end_finds_the_cheapest_route_or_that_it_is_too_dear(seed: u64) {
+        let (mut rng, mut search) = (Rng::with_seed(seed), TileSearch::default());
+        let (geometry, bytes) = random_costs(&mut rng, 150);
+        let costs = bare(&geometry, &bytes);
+        let Some(mut query) = random_query(&mut rng, costs, 2) else { return Ok(()) };
+        query.sources[0].cost = rng.u32(..2000);
+        let Some(best) = plain::dijkstra(costs, &query)[geometry.index(query.goal)] else { return Ok(()) };
+        let known = search.search(costs, &query, Limits::NONE).unwrap();
+        let closed: Vec<_> = search.trace(costs, 1.0).closed.cells().collect();
+        // Reversed, the known route often points to the other end.
+        let reversed = Route { cells: known.cells.iter().rev().copied().collect(), ..known };
+        for hint in [known, reversed] {
+            prop_assert_eq!(search.search_below(costs, &query, &hint, best, Limits::NONE), Ok(None));
+            let route = search.search_below(costs, &query, &hint, best + rng.u32(1..5000), Limits::NONE).unwrap().unwrap();
+            let steps = query.steps.route_cost(costs, &route.cells).unwrap() as u32;
+            let source = Source { cell: route.cells[0], cost: best - steps };
+            prop_assert!(query.sources.contains(&source));
+            prop_assert_eq!((route.cost, route.cells.last()), (best, Some(&query.goal)));
+            prop_assert_eq!(&search.trace(costs, 1.0).closed.cells().collect::<Vec<_>>(), &closed);
+        }
+    }
+
+    #[test]
+    fn closed_discs_count_as_walls(seed: u64) {
+        let mut rng = Rng::with_seed(seed);
+        let (geometry, bytes) = random_costs(&mut rng, 100);
+        let discs = [(); 4].map(|()| Disc { centre: random_cell(&mut rng, &geometry), radius: rng.f64() * 18.0 });
+        let is_closed = |cell| discs.iter().any(|disc| disc.contains(cell));
+        let walled: Vec<_> = geometry.window().cells().zip(&bytes).map(|(cell, &cost)| if is_closed(cell) { 254 } else { cost }).collect();
+        let Some(query) = random_query(&mut rng, bare(&geometry, &walled), 3) else { return Ok(()) };
+        let best = plain::dijkstra(bare(&geometry, &walled), &query)[geometry.index(query.goal)];
+        let found = TileSearch::default().search_around(bare(&geometry, &bytes), &query, &discs, 0, Limits::NONE);
+        prop_assert!(!found.iter().any(|route| route.cells.iter().copied().any(is_closed)));
+        prop_assert_eq!(found.map(|route| route.cost), best.ok_or(NoRoute::Disconnected));
+    }
+}
+
+#[test]
+fn a_bounded_search_starts_from_the_end_that_the_detour_is_at() {
+    let (geometry, mut search) = (geometry(1000, 600), TileSearch::default());
+    let mut bytes = vec![0; geometry.window().area()];
+    for cell in Window::new(Cell::new(950, 200), 2, 200).cells() {
+        bytes[geometry.index(cell)] = 254;
+    }
+    let (costs, ends) = (bare(&geometry, &bytes), [Cell::new(20, 300), Cell::new(970, 300)]);
+    let tiles = [[0, 1], [1, 0]].map(|[from, to]| {
+        let query = query(&Settings::default(), ends[from], ends[to]);
+        let known = search.search(costs, &query, Limits::NONE).unwrap();
+        let whole = search.tiles_touched();
+        search.search_below(costs, &query, &known, known.cost, Limits::NONE).unwrap();
+        (whole, search.tiles_touched())
+    });
+    let [(towards_wall, bounded_towards), (from_wall, bounded_from)] = tiles;
+    assert!(3 * from_wall < towards_wall && bounded_towards.max(bounded_from) <= from_wall, "{tiles:?}");
 }
 
 fn query(settings: &Settings, start: Cell, goal: Cell) -> Query {

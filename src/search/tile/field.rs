@@ -35,6 +35,10 @@ impl<'a> CostField<'a> {
         std::array::from_fn(|y| std::array::from_fn(|x| self.at(corner.offset((x as i32, y as i32)))))
     }
 
+    pub fn is_passable(&self, cell: Cell) -> bool {
+        self.wave.is_passable(self.costs, cell)
+    }
+
     /// The cost of a cell. None off the map is reached.
     pub fn at(&mut self, cell: Cell) -> u32 {
         if !self.costs.geometry().contains(cell) {

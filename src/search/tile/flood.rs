@@ -1,8 +1,7 @@
 //! One search that serves many goals: it goes on from where the last goal let it stop.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
-use super::graded::Workspace;
 use super::wave::Wave;
 use super::{FORWARD_TILES, route};
 use crate::costmap::CostView;
@@ -30,9 +29,7 @@ impl Flood {
             }
             self.advance(level, costs, limits)?;
         };
-        let route = dispatch!(level, simd => {
-            route::read_back_to(simd, &mut Workspace::new(simd), &self.wave, costs, query, cost)
-        });
+        let route = route::read_back(level, &self.wave, costs, query, cost);
         route.ok_or_else(|| if self.wave.may_have_overflowed() { NoRoute::TooCostly } else { NoRoute::Disconnected })
     }
 
@@ -74,8 +71,7 @@ impl Flood {
 
     fn advance(&mut self, level: Level, costs: CostView, limits: Limits) -> Result<(), NoRoute> {
         limits.check()?;
-        let wave = &mut self.wave;
-        self.is_dry = !dispatch!(level, simd => wave.expand(simd, &mut Workspace::new(simd), costs, FORWARD_TILES));
+        self.is_dry = !self.wave.advance(level, costs, FORWARD_TILES);
         Ok(())
     }
 }

@@ -2,10 +2,11 @@
 
 use fearless_simd::{Simd, prelude::*, u8x64, u32x16};
 
+use super::disc::Disc;
 use super::one_way::Bars;
 use super::store::{SIDE, Tile};
 use super::uniform::lanes;
-use crate::costmap::{CostView, MAX_GRADED, UNKNOWN};
+use crate::costmap::{CostView, FREE, LETHAL, MAX_GRADED, UNKNOWN};
 use crate::map::{Cell, set_bits};
 use crate::search::steps::SLOPE_BITS;
 use crate::search::{StepCosts, UNREACHED};
@@ -131,11 +132,16 @@ impl<S: Simd> Workspace<S> {
 
     /// Works out what the steps in a tile cost, from its cells' own costs.
     #[inline(always)]
-    pub fn weigh(&mut self, simd: S, steps: &StepCosts, costs: CostView, tile: Tile) {
+    pub fn weigh(&mut self, simd: S, steps: &StepCosts, costs: CostView, tile: Tile, closed: &[Disc]) {
         if costs.zones().is_some() {
             self.bars = Bars::read(simd, costs, steps, tile);
         }
         let mut quarters = tile.read(simd, costs);
+        if !closed.is_empty() {
+            for (costs, walls) in quarters.iter_mut().zip(closed_cells(tile, closed).as_chunks().0) {
+                *costs = u8x64::load_array_ref(simd, walls).simd_eq(LETHAL).select(u8x64::splat(simd, LETHAL), *costs);
+            }
+        }
         for costs in &mut quarters {
             let known = costs.simd_gt(steps.ceiling).select(u8x64::splat(simd, UNKNOWN), *costs);
             *costs = costs.simd_eq(UNKNOWN).select(u8x64::splat(simd, steps.unknown), known);
@@ -160,6 +166,18 @@ impl<S: Simd> Workspace<S> {
             }
         }
     }
+}
+
+/// By row, a tile's cells: lethal in the discs, and free elsewhere.
+#[cold]
+fn closed_cells(tile: Tile, discs: &[Disc]) -> [u8; SIDE * SIDE] {
+    let mut cells = [FREE; _];
+    for disc in discs {
+        for cell in disc.window().intersection(tile.window()).cells().filter(|&cell| disc.contains(cell)) {
+            cells[tile.window().index(cell)] = LETHAL;
+        }
+    }
+    cells
 }
 
 /// What the cells of one line add to a step.

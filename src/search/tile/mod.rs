@@ -5,6 +5,8 @@
 
 #![expect(clippy::inline_always, reason = "code gets the dispatched vector instructions only if it is inlined")]
 
+mod direction;
+mod disc;
 mod dive;
 mod field;
 mod flood;
@@ -16,10 +18,10 @@ mod store;
 mod uniform;
 mod wave;
 
-use fearless_simd::{Level, Simd, dispatch};
+pub use disc::Disc;
+use fearless_simd::Level;
 pub use field::CostField;
 pub use flood::Flood;
-use graded::Workspace;
 use store::Tile;
 use wave::Wave;
 
@@ -31,8 +33,8 @@ use crate::map::{Cell, CellSet, Window};
 const FORWARD_TILES: usize = 64;
 /// In the turns between, a probe expands this many from the goal, to notice early that it is sealed in.
 const PROBE_TILES: usize = 2;
-/// The turn on which the probe starts. Short searches end before it.
-const PROBE_DELAY: usize = 4;
+/// The turn after which the probe starts. Short searches end before it.
+const PROBE_DELAY: usize = 3;
 
 /// The default search. Keep one and reuse it: its memory serves the next query.
 #[derive(Debug)]
@@ -51,6 +53,8 @@ enum Ending {
     Found(Route),
     SourcesSealed,
     GoalSealed,
+    /// It only looked for a cheaper route than a known one, perhaps from the goal.
+    Abridged(Query),
 }
 
 impl Default for TileSearch {
@@ -67,18 +71,22 @@ impl TileSearch {
 
     /// Finds the cheapest route.
     pub fn search(&mut self, costs: CostView, query: &Query, limits: Limits) -> Result<Route, NoRoute> {
-        self.search_around(costs, query, 0, limits)
+        self.search_around(costs, query, &[], 0, limits)
     }
 
-    /// Also finds the cost of every cell whose g + h is within `slack` of that route's.
-    pub(crate) fn search_around(
+    /// Keeps out of the `closed` discs, and also finds the cost of every cell whose g + h is within `slack` of the route's.
+    pub fn search_around(
         &mut self,
         costs: CostView,
         query: &Query,
+        closed: &[Disc],
         slack: u32,
         limits: Limits,
     ) -> Result<Route, NoRoute> {
-        self.run(costs, query, slack, limits)?;
+        self.begin(costs, query.clone());
+        self.forward.close(closed);
+        self.forward.slack = slack.min(UNREACHED);
+        self.ending = self.spread(costs, query, closed, limits)?;
         match &self.ending {
             Ending::Found(route) => Ok(route.clone()),
             Ending::SourcesSealed if self.forward.may_have_overflowed() => Err(NoRoute::TooCostly),
@@ -86,55 +94,61 @@ impl TileSearch {
         }
     }
 
-    /// The costs from the sources that the last search found, on the same costs.
+    /// Finds the cheapest route if that costs less than `bound`. A `known` one tells which end to search from.
+    pub fn search_below(
+        &mut self,
+        costs: CostView,
+        query: &Query,
+        known: &Route,
+        bound: u32,
+        limits: Limits,
+    ) -> Result<Option<Route>, NoRoute> {
+        let is_backward = query.sources.len() == 1 && direction::is_easier_backward(costs, &query.steps, known);
+        self.begin(costs, if is_backward { query.reversed() } else { query.clone() });
+        self.forward.limit_to(bound);
+        while self.forward.advance(self.level, costs, FORWARD_TILES) {
+            limits.check()?;
+        }
+        self.ending = Ending::Abridged(query.clone());
+        let mut route = self.forward.route(self.level, costs);
+        route.iter_mut().filter(|_| is_backward).for_each(|route| route.cells.reverse());
+        Ok(route)
+    }
+
+    /// The costs from the sources that [`Self::search_around`] last found, on the same costs.
     pub(crate) fn field<'a>(&'a self, costs: CostView<'a>) -> CostField<'a> {
         self.forward.field(self.level, costs)
     }
 
-    fn run(&mut self, costs: CostView, query: &Query, slack: u32, limits: Limits) -> Result<(), NoRoute> {
+    fn begin(&mut self, costs: CostView, query: Query) {
         self.ending = Ending::Unfinished;
-        self.forward.begin(costs.geometry(), query.clone());
-        self.forward.slack = slack.min(UNREACHED);
+        self.forward.begin(costs.geometry(), query);
         self.probe.clear();
-        self.ending = dispatch!(self.level, simd => self.spread(simd, costs, query, limits))?;
-        Ok(())
     }
 
-    #[inline(always)]
-    fn spread<S: Simd>(&mut self, simd: S, costs: CostView, query: &Query, limits: Limits) -> Result<Ending, NoRoute> {
-        let mut workspace = Workspace::new(simd);
-        let mut probing = false;
-        for turn in 0.. {
-            if turn == PROBE_DELAY {
-                let reverse = Query {
-                    steps: query.steps.reversed(),
-                    sources: vec![query.goal.into()],
-                    goal: query.sources[0].cell,
-                };
-                self.probe.begin(costs.geometry(), reverse);
-                probing = true;
-            }
-            let (wave, share) = if probing && turn % 2 == 1 {
-                (&mut self.probe, PROBE_TILES)
-            } else {
-                limits.check()?;
-                (&mut self.forward, FORWARD_TILES)
-            };
-            if wave.expand(simd, &mut workspace, costs, share) {
-                continue;
-            }
-            if share == FORWARD_TILES {
+    fn spread(&mut self, costs: CostView, query: &Query, closed: &[Disc], limits: Limits) -> Result<Ending, NoRoute> {
+        let mut is_probing = false;
+        for turn in 1.. {
+            limits.check()?;
+            if !self.forward.advance(self.level, costs, FORWARD_TILES) {
                 break;
             }
-            let mut probed = self.probe.field(self.level, costs);
-            if !self.probe.may_have_overflowed()
-                && query.sources.iter().all(|source| probed.at(source.cell) == UNREACHED)
-            {
-                return Ok(Ending::GoalSealed);
+            if turn == PROBE_DELAY {
+                self.probe.begin(costs.geometry(), query.reversed());
+                self.probe.close(closed);
+                is_probing = true;
             }
-            probing = false;
+            if is_probing && !self.probe.advance(self.level, costs, PROBE_TILES) {
+                let mut probed = self.probe.field(self.level, costs);
+                if !self.probe.may_have_overflowed()
+                    && query.sources.iter().all(|source| probed.at(source.cell) == UNREACHED)
+                {
+                    return Ok(Ending::GoalSealed);
+                }
+                is_probing = false;
+            }
         }
-        Ok(route::read_back(simd, &mut workspace, &self.forward, costs).map_or(Ending::SourcesSealed, Ending::Found))
+        Ok(self.forward.route(self.level, costs).map_or(Ending::SourcesSealed, Ending::Found))
     }
 
     /// After [`NoRoute::Disconnected`] on the same costs, drops the goals that the search has shown to be out of reach too.
@@ -158,6 +172,10 @@ impl TileSearch {
     ///
     /// A `progress` below 1 lowers the bound on g + h, towards the start's. That is how any A* grows.
     pub fn trace(&self, costs: CostView, progress: f64) -> Trace {
+        if let Ending::Abridged(query) = &self.ending {
+            let mut whole = Self::with_level(self.level);
+            return whole.search(costs, query, Limits::NONE).map(|_| whole.trace(costs, progress)).unwrap_or_default();
+        }
         let wave = if matches!(self.ending, Ending::GoalSealed) { &self.probe } else { &self.forward };
         let Some(Query { steps, sources, goal }) = &wave.query else { return Trace::default() };
         let window = wave.store.tiles().map(Tile::window).reduce(Window::union).unwrap_or_default();

@@ -2,41 +2,32 @@
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::{Simd, prelude::*, u32x16};
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 
 use super::graded::Workspace;
-use super::store::{SIDE, STRIDE, Store, Tile};
+use super::store::{SIDE, Store, Tile};
 use super::uniform;
 use super::wave::Wave;
 use crate::costmap::CostView;
-use crate::map::{Cell, set_bits};
+use crate::map::{Cell, Window, set_bits};
 use crate::search::{Query, Route, Source, UNREACHED};
 
-/// The route of a finished search, if it reached the goal.
-#[inline(always)]
-pub fn read_back<S: Simd>(simd: S, workspace: &mut Workspace<S>, wave: &Wave, costs: CostView) -> Option<Route> {
-    read_back_to(simd, workspace, wave, costs, wave.query.as_ref()?, wave.goal_cost()?)
+/// The route of any query from the wave's sources, given its goal's final cost.
+pub fn read_back(level: Level, wave: &Wave, costs: CostView, query: &Query, cost: u32) -> Option<Route> {
+    dispatch!(level, simd => trace_back(simd, wave, costs, query, cost))
 }
 
-/// The same for any query from the wave's sources, given its goal's final cost.
 #[inline(always)]
-pub fn read_back_to<S: Simd>(
-    simd: S,
-    workspace: &mut Workspace<S>,
-    wave: &Wave,
-    costs: CostView,
-    query: &Query,
-    cost: u32,
-) -> Option<Route> {
+fn trace_back<S: Simd>(simd: S, wave: &Wave, costs: CostView, query: &Query, cost: u32) -> Option<Route> {
+    let workspace = &mut Workspace::new(simd);
     let store = (cost < UNREACHED).then_some(&wave.store)?;
     let mut cells = Vec::with_capacity((cost / query.steps.uniform(0).0).min(1 << 16) as usize + 1);
     cells.push(query.goal);
     let mut trail = Trail { query, cells, tip: Source { cell: query.goal, cost } };
     let mut last = None;
     while !query.sources.contains(&trail.tip) {
-        let (tip, owner) = (trail.tip, store.owner(trail.tip.cell));
-        let holding = |place: i32, owner: i32| (place - 1).max(0) / STRIDE..owner + 1;
-        let tiles = holding(tip.cell.y, owner.y).flat_map(|y| holding(tip.cell.x, owner.x).map(move |x| Tile { x, y }));
+        let tip = trail.tip;
+        let tiles = store.tiles_holding(Window::new(tip.cell, 1, 1));
         // The tile that led here seldom leads further, so it is tried last.
         for tile in tiles.filter(move |&tile| Some(tile) != last).chain(last) {
             let Some(common_cost) = store.find(tile).and_then(|slot| store.states[slot].common_cost) else { continue };

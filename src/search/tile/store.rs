@@ -98,15 +98,15 @@ pub struct State {
     pub key: u32,
     /// One bit for each edge that has improved since its last expansion.
     pub improved: u8,
-    /// Whether it holds a source or the goal. Costs inside it are needed then, so it is never crossed in closed form.
-    pub holds_end: bool,
+    /// Whether it holds a source, the goal or a closed cell. Its cells matter then, so it is never crossed in closed form.
+    pub is_marked: bool,
     /// Known once it has been expanded.
     pub common_cost: Option<SquareCost>,
 }
 
 impl State {
     const BLANK: Self =
-        Self { tile: Tile { x: 0, y: 0 }, key: u32::MAX, improved: 0, holds_end: false, common_cost: None };
+        Self { tile: Tile { x: 0, y: 0 }, key: u32::MAX, improved: 0, is_marked: false, common_cost: None };
 }
 
 /// The least costs found so far along an edge, in order of column or row.
@@ -172,6 +172,13 @@ impl Store {
     /// The one tile that answers for a cell.
     pub fn owner(&self, cell: Cell) -> Tile {
         Tile { x: (cell.x / STRIDE).min(self.columns - 1), y: (cell.y / STRIDE).min(self.rows - 1) }
+    }
+
+    /// The map's tiles that hold any cell of a window.
+    pub fn tiles_holding(&self, Window { min, end }: Window) -> impl Iterator<Item = Tile> + use<> {
+        let span = |min: i32, end: i32, tiles: i32| (min - 1).max(0) / STRIDE..((end - 1) / STRIDE + 1).min(tiles);
+        let columns = span(min.x, end.x, self.columns);
+        span(min.y, end.y, self.rows).flat_map(move |y| columns.clone().map(move |x| Tile { x, y }))
     }
 
     /// The map's tiles that the search has touched.

@@ -4,15 +4,16 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 
+use super::disc::Disc;
 use super::dive::Dive;
 use super::field::CostField;
 use super::graded::Workspace;
 use super::queue::Queue;
 use super::store::{SIDE, State, Store, Tile};
-use super::uniform;
+use super::{route, uniform};
 use crate::costmap::{CostView, MAX_GRADED, SquareCost};
 use crate::map::{Cell, Geometry};
-use crate::search::{Query, Source, UNREACHED};
+use crate::search::{Query, Route, Source, UNREACHED};
 
 /// One A* in progress.
 ///
@@ -24,7 +25,11 @@ pub struct Wave {
     pub store: Store,
     queue: Queue,
     dive: Dive,
+    closed: Vec<Disc>,
+    /// The least that has been found, or else `bound`.
     goal_cost: u32,
+    /// A route must cost less than this.
+    bound: u32,
     /// How much dearer than the cheapest route the tiles may be that it goes on to expand.
     pub slack: u32,
 }
@@ -39,33 +44,60 @@ impl Wave {
         let key = |source: &Source| source.cost + query.steps.lower_bound(source.cell, query.goal);
         self.store.reset(geometry);
         self.queue.reset(query.sources.iter().map(key).min().unwrap_or(0));
-        (self.dive, self.goal_cost, self.slack) = (Dive::default(), UNREACHED, 0);
+        (self.dive, self.slack) = (Dive::default(), 0);
+        self.closed.clear();
+        self.limit_to(UNREACHED);
         for source in &query.sources {
-            let slot = self.touch_end(source.cell);
+            let slot = self.mark(self.store.owner(source.cell));
             self.queue.offer(&mut self.store.states[slot], slot, key(source));
         }
-        self.touch_end(query.goal);
+        self.mark(self.store.owner(query.goal));
         self.query = Some(query);
     }
 
-    fn touch_end(&mut self, cell: Cell) -> usize {
-        let [slot] = self.store.touch([self.store.owner(cell)]);
-        self.store.states[slot].holds_end = true;
+    /// Before the first expansion: gives up on routes that cost this much.
+    pub const fn limit_to(&mut self, bound: u32) {
+        (self.goal_cost, self.bound) = (bound, bound);
+    }
+
+    /// Before the first expansion: makes some cells impassable.
+    pub fn close(&mut self, discs: &[Disc]) {
+        discs.clone_into(&mut self.closed);
+        for disc in discs {
+            for tile in self.store.tiles_holding(disc.window()) {
+                self.mark(tile);
+            }
+        }
+    }
+
+    pub fn is_passable(&self, costs: CostView, cell: Cell) -> bool {
+        self.query.as_ref().is_some_and(|query| query.steps.passable(costs.cost(cell)))
+            && !self.closed.iter().any(|disc| disc.contains(cell))
+    }
+
+    fn mark(&mut self, tile: Tile) -> usize {
+        let [slot] = self.store.touch([tile]);
+        self.store.states[slot].is_marked = true;
         slot
     }
 
     /// Expands up to `count` of the most promising tiles. Returns false once none can lead to a cheaper route.
+    pub fn advance(&mut self, level: Level, costs: CostView, count: usize) -> bool {
+        dispatch!(level, simd => self.expand(simd, costs, count))
+    }
+
     #[inline(always)]
-    pub fn expand<S: Simd>(&mut self, simd: S, workspace: &mut Workspace<S>, costs: CostView, count: usize) -> bool {
-        let Self { query: Some(query), store, queue, dive, goal_cost, slack } = self else { return false };
+    fn expand<S: Simd>(&mut self, simd: S, costs: CostView, count: usize) -> bool {
+        let Self { query: Some(query), store, queue, dive, closed, goal_cost, slack, .. } = self else { return false };
+        let workspace = &mut Workspace::new(simd);
         let (goal_tile, free_steps) = (store.owner(query.goal), query.steps.uniform(0));
         for _ in 0..count {
             let next =
                 if dive.next.is_some() { dive.next } else { queue.take_below(*goal_cost + *slack, &store.states) };
             let Some(slot) = next else { return false };
             let state = &mut store.states[slot];
-            let State { tile, key, improved, holds_end, .. } = *state;
-            let common_cost = if holds_end { SquareCost::MIXED } else { costs.common_cost(tile.x, tile.y) };
+            let State { tile, key, improved, is_marked, .. } = *state;
+            let common_cost = if is_marked { SquareCost::MIXED } else { costs.common_cost(tile.x, tile.y) };
             (state.key, state.improved, state.common_cost) = (u32::MAX, 0, Some(common_cost));
 
             let first_new = store.used();
@@ -84,8 +116,8 @@ impl Wave {
             } else {
                 // The first sweep leads away from an edge that has improved.
                 let axis = usize::from(improved.trailing_zeros() >= 2);
-                workspace.weigh(simd, &query.steps, costs, tile);
-                workspace.seed(simd, axis, &stored, sources_in(query, tile, holds_end));
+                workspace.weigh(simd, &query.steps, costs, tile, if is_marked { closed } else { &[] });
+                workspace.seed(simd, axis, &stored, sources_in(query, tile, is_marked));
                 workspace.spread(simd, axis, None);
                 if tile == goal_tile {
                     let (x, y) = tile.place_of(query.goal);
@@ -118,9 +150,10 @@ impl Wave {
         self.queue.least_key()
     }
 
-    /// The cost of the goal, once it has been reached.
-    pub fn goal_cost(&self) -> Option<u32> {
-        Some(self.goal_cost).filter(|&cost| cost < UNREACHED)
+    /// The route of a finished search, if it reached the goal.
+    pub fn route(&self, level: Level, costs: CostView) -> Option<Route> {
+        let query = self.query.as_ref().filter(|_| self.goal_cost < self.bound)?;
+        route::read_back(level, self, costs, query, self.goal_cost)
     }
 
     /// Leaves in the workspace the least costs found so far for a tile's cells.
@@ -136,7 +169,7 @@ impl Wave {
         wanted: Option<Source>,
     ) {
         let Some(query) = &self.query else { return };
-        let holds_end = self.store.find(tile).is_some_and(|slot| self.store.states[slot].holds_end);
+        let is_marked = self.store.find(tile).is_some_and(|slot| self.store.states[slot].is_marked);
         let (bound, unreached) = (wanted.map_or(UNREACHED, |wanted| wanted.cost), u32x16::splat(simd, UNREACHED));
         let mut edges = [unreached; 4];
         for (edge, costs) in edges.iter_mut().enumerate() {
@@ -145,8 +178,8 @@ impl Wave {
         }
         let wanted = wanted.map(|wanted| placed(tile, wanted));
         let axis = usize::from(wanted.is_some_and(|(x, ..)| x == 0 || x == SIDE - 1));
-        workspace.weigh(simd, &query.steps, costs, tile);
-        workspace.seed(simd, axis, &edges, sources_in(query, tile, holds_end));
+        workspace.weigh(simd, &query.steps, costs, tile, if is_marked { &self.closed } else { &[] });
+        workspace.seed(simd, axis, &edges, sources_in(query, tile, is_marked));
         workspace.spread(simd, axis, wanted);
     }
 
