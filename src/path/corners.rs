@@ -25,7 +25,10 @@ pub fn round(points: &[GridPoint], is_clear: impl Fn(GridPoint, GridPoint) -> bo
                     let t = f64::from(piece) / f64::from(pieces);
                     apex + (behind * (1.0 - t).powi(2) + ahead * t.powi(2)) * *share
                 }));
-                rounded[done..].windows(2).all(|piece| is_clear(piece[0], piece[1]))
+                // The middle is the likeliest to be blocked, and so comes first.
+                let (first, second) =
+                    (&rounded[done..=done + pieces as usize / 2], &rounded[done + pieces as usize / 2..]);
+                second.windows(2).chain(first.windows(2)).all(|piece| is_clear(piece[0], piece[1]))
             });
         if !is_rounded {
             rounded.truncate(done);

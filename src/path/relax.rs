@@ -77,7 +77,7 @@ fn undo_collisions(before: &[GridPoint], moved: &mut [GridPoint], is_clear: impl
     let mut index = 0;
     while index + 1 < moved.len() {
         let pair = index..index + 2;
-        if is_clear(moved[index], moved[index + 1]) || moved[pair.clone()] == before[pair.clone()] {
+        if moved[pair.clone()] == before[pair.clone()] || is_clear(moved[index], moved[index + 1]) {
             index += 1;
         } else {
             moved[pair.clone()].copy_from_slice(&before[pair]);

@@ -87,7 +87,9 @@ impl<'a> CostSurface<'a> {
     /// Whether a segment stays off blocked cells, their edges and their corners. Exact, not sampled.
     #[inline]
     pub(super) fn is_passable_along(&self, a: GridPoint, b: GridPoint) -> bool {
-        self.is_box_clear(a, b, 2.0 * MARGIN) || self.is_clear_by_rows(a, b)
+        // Among close walls most short cuts are blocked, and most of those in the middle.
+        self.is_passable(cell_under(a.lerp(&b, 0.5)))
+            && (self.is_box_clear(a, b, 2.0 * MARGIN) || self.is_clear_by_rows(a, b))
     }
 
     /// The same, it keeps to one-way zones, and the body `fits` along it. That is asked only of a segment that passes close by a blocked cell.

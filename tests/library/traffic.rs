@@ -112,7 +112,15 @@ fn routes_under_zones_cost_what_dijkstras_do_from_either_end() {
                 Limits::NONE,
             );
             let cost = best[costs.geometry().index(goal)];
-            assert_eq!([forwards.as_ref().map(|route| route.cost), backwards.ok().map(|route| route.cost)], [cost; 2]);
+            assert_eq!(
+                [forwards.as_ref().map(|route| route.cost), backwards.as_ref().ok().map(|route| route.cost)],
+                [cost; 2]
+            );
+            for known in forwards.iter().chain(&backwards) {
+                let query = Query { steps, sources: vec![start.into()], goal };
+                let again = search.search_below(costs, &query, known, known.cost + 1, Limits::NONE).unwrap().unwrap();
+                assert_eq!(steps.route_cost(costs, &again.cells), cost.map(u64::from));
+            }
             assert_eq!(forwards.and_then(|route| steps.route_cost(costs, &route.cells)), cost.map(u64::from));
             cost.is_some()
         };
