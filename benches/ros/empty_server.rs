@@ -46,7 +46,7 @@ pub fn serve(node: &mut r2r::Node, name: &str) -> Result<()> {
         }
         if let Some(Some(request)) = results.next().now_or_never() {
             let mut response = GetResult::Response { status: crate::SUCCEEDED, ..Default::default() };
-            response.result.path.poses = vec![crate::pose(0.0, 0.0); poses];
+            response.result.path.poses = vec![crate::pose([0.0; 3]); poses];
             request.respond(response)?;
         }
     }

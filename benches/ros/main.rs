@@ -2,10 +2,10 @@
 
 mod empty_server;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use futures::{FutureExt, StreamExt};
 use r2r::QosProfile;
@@ -26,7 +26,7 @@ const OTHER_WORK_BYTES: usize = 128 << 20;
 enum Command {
     /// Send each query to an active action server, and the same traffic to an empty one of our own
     Action {
-        /// Columns: start x, start y, goal x, goal y
+        /// Columns: start x, start y, goal x, goal y and, if wanted, start yaw, goal yaw
         queries: PathBuf,
         #[arg(long, default_value = "compute_path_to_pose")]
         name: String,
@@ -43,6 +43,9 @@ enum Command {
     EmptyServer { name: String },
 }
 
+/// The start and the goal, each as x, y and yaw.
+type Query = [[f64; 3]; 2];
+
 /// One answer, in milliseconds.
 struct Timing {
     planner_id: String,
@@ -55,21 +58,20 @@ struct Timing {
 fn main() -> Result<()> {
     let command = Command::parse();
     let mut node = r2r::Node::create(r2r::Context::create()?, &format!("ros_bench_{}", std::process::id()), "")?;
-    let read = |file| csv::Reader::from_path(file)?.deserialize().collect::<Result<Vec<[f64; 4]>, _>>();
     match command {
         Command::EmptyServer { name } => return empty_server::serve(&mut node, &name),
-        Command::Topic { queries } => println!("{}", json!({ "round_trip": time_topic(&mut node, &read(queries)?)? })),
+        Command::Topic { queries } => println!("{}", json!({ "round_trip": time_topic(&mut node, &read(&queries)?)? })),
         Command::Action { queries, name, planner_id, cold } => {
             #[allow(clippy::needless_update, reason = "later distributions have more fields")]
-            let goal = |[start_x, start_y, goal_x, goal_y]: [f64; 4], id: &String| Goal {
-                start: pose(start_x, start_y),
-                goal: pose(goal_x, goal_y),
+            let goal = |[start, goal]: Query, id: &String| Goal {
+                start: pose(start),
+                goal: pose(goal),
                 planner_id: id.clone(),
                 use_start: true,
                 ..Goal::default()
             };
-            let goals = read(queries)?.into_iter().flat_map(|query| planner_id.iter().map(move |id| goal(query, id)));
-            let answers = time_action(&mut node, &name, goals.collect(), cold)?;
+            let goals = read(&queries)?.into_iter().flat_map(|query| planner_id.iter().map(move |id| goal(query, id)));
+            let answers = time_action(&mut node, &name, &goals.collect::<Vec<_>>(), cold)?;
             let empty = empty_server::Process::start()?;
             for id in &planner_id {
                 println!("{}", summary(&mut node, &empty.name, id, &answers, cold)?);
@@ -77,6 +79,15 @@ fn main() -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn read(file: &Path) -> Result<Vec<Query>> {
+    let query = |row: csv::Result<Vec<f64>>| match row?[..] {
+        [x, y, to_x, to_y] => Ok([[x, y, 0.0], [to_x, to_y, 0.0]]),
+        [x, y, to_x, to_y, yaw, to_yaw] => Ok([[x, y, yaw], [to_x, to_y, to_yaw]]),
+        _ => bail!("{} must have four or six columns", file.display()),
+    };
+    csv::Reader::from_path(file)?.deserialize().map(query).collect()
 }
 
 /// One planner's means, with that of an empty server that sends as many poses.
@@ -89,8 +100,8 @@ fn summary(
 ) -> Result<serde_json::Value> {
     let own: Vec<_> = answers.iter().filter(|timing| timing.planner_id == planner_id).collect();
     ensure!(!own.is_empty(), "no goal succeeded with {planner_id}");
-    let empty =
-        time_action(node, empty_server, own.iter().map(|timing| empty_server::goal(timing.poses)).collect(), cold)?;
+    let goals: Vec<_> = own.iter().map(|timing| empty_server::goal(timing.poses)).collect();
+    let empty = time_action(node, empty_server, &goals, cold)?;
     let mean = |values: Vec<f64>| values.iter().sum::<f64>() / values.len() as f64;
     Ok(json!({
         "planner_id": planner_id,
@@ -112,10 +123,10 @@ fn empty_the_caches(other_work: &mut [u8]) {
     });
 }
 
-fn pose(x: f64, y: f64) -> PoseStamped {
+fn pose([x, y, yaw]: [f64; 3]) -> PoseStamped {
     let mut pose = PoseStamped::default();
-    (pose.header.frame_id, pose.pose.position.x, pose.pose.position.y, pose.pose.orientation.w) =
-        ("map".into(), x, y, 1.0);
+    (pose.header.frame_id, pose.pose.position.x, pose.pose.position.y) = ("map".into(), x, y);
+    (pose.pose.orientation.z, pose.pose.orientation.w) = (yaw / 2.0).sin_cos();
     pose
 }
 
@@ -139,7 +150,7 @@ fn settle(node: &mut r2r::Node) {
 }
 
 /// The timings of the goals that succeeded.
-fn time_action(node: &mut r2r::Node, name: &str, goals: Vec<Goal>, cold: bool) -> Result<Vec<Timing>> {
+fn time_action(node: &mut r2r::Node, name: &str, goals: &[Goal], cold: bool) -> Result<Vec<Timing>> {
     let send_goal =
         node.create_client::<SendGoal::Service>(&format!("{name}/_action/send_goal"), QosProfile::services_default())?;
     let get_result = node
@@ -147,7 +158,8 @@ fn time_action(node: &mut r2r::Node, name: &str, goals: Vec<Goal>, cold: bool) -
     wait(node, r2r::Node::is_available(&get_result)?)??;
     settle(node);
     let (mut timings, mut other_work) = (Vec::new(), cold.then(|| vec![0; OTHER_WORK_BYTES]));
-    for goal in goals {
+    // The first goal may wait for discovery, so it is sent once more beforehand.
+    for (index, goal) in goals.first().into_iter().chain(goals).cloned().enumerate() {
         std::thread::sleep(PAUSE);
         if let Some(other_work) = &mut other_work {
             empty_the_caches(other_work);
@@ -158,7 +170,7 @@ fn time_action(node: &mut r2r::Node, name: &str, goals: Vec<Goal>, cold: bool) -
         let acknowledgement = began.elapsed().as_secs_f64() * 1e3;
         ensure!(reply.accepted, "the goal was rejected: is the server active?");
         let GetResult::Response { status, result } = wait(node, get_result.request(&GetResult::Request { goal_id })?)??;
-        timings.extend((status == SUCCEEDED).then(|| Timing {
+        timings.extend((index > 0 && status == SUCCEEDED).then(|| Timing {
             planner_id,
             acknowledgement,
             round_trip: began.elapsed().as_secs_f64() * 1e3,
@@ -170,14 +182,14 @@ fn time_action(node: &mut r2r::Node, name: &str, goals: Vec<Goal>, cold: bool) -
 }
 
 /// The mean time from a goal to its path. The planner must know where to start.
-fn time_topic(node: &mut r2r::Node, queries: &[[f64; 4]]) -> Result<f64> {
+fn time_topic(node: &mut r2r::Node, queries: &[Query]) -> Result<f64> {
     let goals = node.create_publisher("goal_pose", QosProfile::default())?;
     let mut paths = node.subscribe::<r2r::nav_msgs::msg::Path>("plan", QosProfile::default())?;
     wait(node, goals.wait_for_inter_process_subscribers()?)??;
     settle(node);
     let began = Instant::now();
-    for &[.., x, y] in queries {
-        goals.publish(&pose(x, y))?;
+    for &[_, goal @ [x, y, _]] in queries {
+        goals.publish(&pose(goal))?;
         let path = wait(node, paths.next())?.context("the subscription ended")?;
         ensure!(!path.poses.is_empty(), "there is no path to ({x}, {y})");
     }

@@ -1,9 +1,6 @@
 //! Making and updating costmaps, and how time and memory grow with the map.
 
-use std::fmt::Write;
-use std::path::Path;
-
-use crate::case::{Case, inflate, median_time, quantile, time};
+use crate::case::{inflate, median_time, quantile, time};
 use crate::{Filter, maps};
 use astar_planner::internals::*;
 
@@ -58,42 +55,4 @@ pub fn scan_ms(side: usize) -> f64 {
         time(|| assert!(!costmap.observe(0, &observation).is_empty()))
     });
     quantile(times, 0.5)
-}
-
-/// Writes two large maps to a folder each, for the benchmark of the interfaces.
-pub fn export(folder: &Path) {
-    let stand_ins = [("offices", maps::offices(1300, 0.05)), ("yard", maps::yard(2000))];
-    for (name, stand_in) in ["nav2_warehouse", "nav2_100by100_20"].into_iter().zip(stand_ins) {
-        let (name, map) = maps::real(name).map_or(stand_in, |map| (name, map));
-        export_map(&folder.join(name), &Case::new(name, map, Settings::default()));
-    }
-}
-
-/// With its costs, its queries and the time to inflate it.
-fn export_map(folder: &Path, case: &Case) {
-    std::fs::create_dir_all(folder).unwrap();
-    let write = |file: &str, header: String, body: &[u8]| {
-        std::fs::write(folder.join(file), [header.as_bytes(), body].concat()).unwrap();
-    };
-    let (map, geometry) = (case.costmap.map(), case.costmap.geometry());
-    let inflation = [0; 15].map(|_| map.clone()).map(|map| time(|| inflate(map, &case.settings)));
-    write("inflation_ms", quantile(inflation, 0.5).to_string(), &[]);
-
-    let (width, height, cell) = (geometry.width(), geometry.height(), geometry.resolution());
-    let Point { x, y } = geometry.origin().position;
-    let grey = |&value: &i8| match value {
-        OccupancyGrid::OCCUPIED => 0,
-        OccupancyGrid::UNKNOWN => 205,
-        _ => 254,
-    };
-    let greys: Vec<_> = map.data().chunks(width).rev().flatten().map(grey).collect();
-    write("map.pgm", format!("P5 {width} {height} 255\n"), &greys);
-    let thresholds = "negate: 0, occupied_thresh: 0.65, free_thresh: 0.196";
-    write("map.yaml", format!("{{image: map.pgm, resolution: {cell}, origin: [{x}, {y}, 0], {thresholds}}}"), &[]);
-    write("costs", format!("{width} {height} {cell} {x} {y}\n"), case.costmap.view().costs());
-    let mut queries = String::from("start_x,start_y,goal_x,goal_y\n");
-    for [start, goal] in &case.ends {
-        writeln!(queries, "{},{},{},{}", start.x, start.y, goal.x, goal.y).unwrap();
-    }
-    write("queries.csv", queries, &[]);
 }

@@ -3,7 +3,7 @@
 use astar_planner::internals::*;
 
 use crate::case::{Case, median_time, with};
-use crate::robots::every_drive;
+use crate::robots::DRIVES;
 use crate::{Filter, maps, traffic};
 
 pub fn table(filter: &Filter) {
@@ -17,8 +17,8 @@ pub fn table(filter: &Filter) {
     let case = Case::new("offices", maps::offices(1500, 0.05), with(&[]));
     // In the same corner of each room, where every robot has room to turn.
     let corner = |room: usize| Stop::from(Point::new(9.2 + 8.0 * (room % 4) as f64, 9.2 + 8.0 * (room / 4 % 4) as f64));
-    for (robot, settings) in every_drive().into_iter().take(2) {
-        let case = Case::new("offices", case.costmap.map().clone(), settings);
+    for (robot, changes) in DRIVES.into_iter().take(2) {
+        let case = Case::new("offices", case.costmap.map().clone(), with(changes));
         row(&format!("waypoints, {robot}"), 10, [48, 480], &|count| {
             let request = Request { via: (1..count).map(corner).collect(), ..Request::new(corner(0), corner(count)) };
             let (planner, mut memory) = (Planner::new(&case.settings.planning), RouteMemory::default());

@@ -6,6 +6,7 @@ mod case;
 mod classic;
 mod cold;
 mod costmaps;
+mod export;
 mod growth;
 mod hard_cases;
 mod hopeless;
@@ -29,7 +30,8 @@ impl Filter {
 fn main() {
     let filter = Filter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect());
     match &filter.0[..] {
-        [command, folder] if command == "export" => return costmaps::export(folder.as_ref()),
+        [command, folder] if command == "export" => return export::large_maps(folder.as_ref()),
+        [command, folder] if command == "export-features" => return export::features(folder.as_ref()),
         [command, goal, robot] if command == "hopeless-row" => return hopeless::row(goal, robot),
         _ => {}
     }

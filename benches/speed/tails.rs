@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use astar_planner::internals::*;
 use fastrand::Rng;
 
-use crate::case::{Case, quantile, time};
-use crate::robots::every_drive;
+use crate::case::{Case, quantile, time, with};
+use crate::robots::DRIVES;
 use crate::{Filter, maps};
 
 const QUERIES: usize = 1000;
@@ -30,10 +30,10 @@ pub fn table(filter: &Filter) {
     );
     println!("|---|---|---|---|---|---|---|---|---|");
     for name in MAPS {
-        let robots = every_drive().into_iter().filter(|(robot, _)| filter.wants_row(&format!("{name} {robot}")));
-        for (robot, settings) in robots {
+        let robots = DRIVES.into_iter().filter(|(robot, _)| filter.wants_row(&format!("{name} {robot}")));
+        for (robot, changes) in robots {
             let Some(map) = maps::real(name) else { continue };
-            let case = Case::new(name, map, settings);
+            let case = Case::new(name, map, with(changes));
             let (planner, requests) = (Planner::new(&case.settings.planning), requests(&case));
             let plan = |request: &Request| planner.plan(&case.costmap, request).result().err().map(|it| it.failure);
             let (mut failures, began) = (Vec::new(), Instant::now());

@@ -9,7 +9,7 @@ use crate::{Filter, maps};
 const TURNS: usize = 5;
 
 /// Of each five, three are one-way strips of 2 x 8 m, and the others a keepout and an avoided square of 2 m.
-pub fn random_zones(case: &Case, count: usize) -> Zones {
+pub fn random_zones_file(case: &Case, count: usize) -> String {
     let (ends, mut rng) = (case.random_ends(count), Rng::with_seed(3));
     let zone = |(index, [corner, _]): (usize, &[Point; 2])| {
         let yaw = f64::from(rng.u8(..4)) * std::f64::consts::FRAC_PI_2;
@@ -22,9 +22,12 @@ pub fn random_zones(case: &Case, count: usize) -> Zones {
         let corners = corners.map(|(x, y)| Pose { position: *corner, yaw }.transform(Point::new(x, y)));
         format!("- {{kind: {rule}, polygon: {:?}}}\n", corners.map(|at| [at.x, at.y]))
     };
+    ["zones:\n".into()].into_iter().chain(ends.iter().enumerate().map(zone)).collect()
+}
+
+pub fn random_zones(case: &Case, count: usize) -> Zones {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, ["zones:\n".into()].into_iter().chain(ends.iter().enumerate().map(zone)).collect::<String>())
-        .unwrap();
+    std::fs::write(&file, random_zones_file(case, count)).unwrap();
     Zones::load(&file).unwrap()
 }
 
